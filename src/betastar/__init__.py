@@ -1,0 +1,1 @@
+"""Rank classifiers and detectors fairly between precision and recall."""

@@ -1,0 +1,1 @@
+"""From labels, scores, masks and maps to leaderboards."""

@@ -1,0 +1,1 @@
+"""Leaderboards, and the results that are worked out from them."""

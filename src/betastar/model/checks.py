@@ -1,0 +1,103 @@
+"""Turn what a caller passes into clean arrays, or say which method's value is wrong."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from betastar.core.arrays import Array, Bools, Floats
+from betastar.errors import InputError
+
+Names = tuple[str, ...] | None
+
+COUNT_LIMIT = 2**53
+SMALLEST_SHARE = 1e-30
+
+
+def names(given: Iterable[object] | None) -> Names:
+    if given is None:
+        return None
+    # A Series hands over a list far faster than it iterates.
+    listed: Any = given.to_list() if hasattr(given, "to_list") else given
+    return tuple(map(str, listed))
+
+
+def counts(columns: Mapping[str, ArrayLike], names: Names) -> list[Array]:
+    """int64 arrays if every value is whole, else float64."""
+    arrays = _numbers(columns, names)
+    for role, values in arrays.items():
+        if not (values.min() >= 0 and values.max() < COUNT_LIMIT):
+            _refuse(np.isnan(values), role, values, names, "Fill it in, or leave the method out.")
+            _refuse(values < 0, role, values, names, "A count cannot be negative: correct it.")
+            _refuse(values >= COUNT_LIMIT, role, values, names, "Counts must be below 2^53: use proportions.")
+    if all(values.dtype.kind != "f" or (values == np.rint(values)).all() for values in arrays.values()):
+        return [_frozen(values.astype(np.int64)) for values in arrays.values()]
+    return [_share(values, role, names) for role, values in arrays.items()]
+
+
+def rates(precision: ArrayLike, recall: ArrayLike, names: Names) -> tuple[Floats, Floats]:
+    arrays = _numbers({"precision": precision, "recall": recall}, names)
+    for (role, values), other in zip(arrays.items(), reversed(arrays.values()), strict=True):
+        if not (values.min() >= 0 and values.max() <= 1):
+            missing = np.isnan(values) & (other != 0)
+            _refuse(missing, role, values, names, "Fill it in, or leave the method out.")
+            remedy = "A rate lies between 0 and 1: correct it, or divide percentages by 100."
+            _refuse((values < 0) | (values > 1), role, values, names, remedy)
+    return _share(arrays["precision"], "precision", names), _share(arrays["recall"], "recall", names)
+
+
+def _numbers(columns: Mapping[str, ArrayLike], names: Names) -> dict[str, Array]:
+    arrays = {role: _column(values, role, names) for role, values in columns.items()}
+    lengths = {role: len(values) for role, values in arrays.items()}
+    if names is not None:
+        lengths["names"] = len(names)
+    if len(set(lengths.values())) > 1:
+        found = ", ".join(f"{role} has {length}" for role, length in lengths.items())
+        raise InputError(f"The lengths differ: {found}. Give one value for each method.")
+    if not any(lengths.values()):
+        raise InputError("There are no methods. Give at least one.")
+    return arrays
+
+
+def _column(values: ArrayLike, role: str, names: Names) -> Array:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        array = np.empty((0, 0))
+    if array.ndim != 1:
+        raise InputError(f"{role} is not a flat list. Give one number for each method.")
+    if array.dtype.kind in "iuf":
+        return array
+    numbers = np.empty(len(array))
+    for index, value in enumerate(array.tolist()):
+        try:
+            numbers[index] = value
+        except (TypeError, ValueError, OverflowError):
+            place = _place(index, names)
+            raise InputError(f'{place}: {role} is "{value}", not a usable number. Correct it.') from None
+    return numbers
+
+
+def _share(values: Array, role: str, names: Names) -> Floats:
+    shares = values.astype(np.float64)
+    if not shares.min() >= SMALLEST_SHARE:
+        tiny = (shares > 0) & (shares < SMALLEST_SHARE)
+        _refuse(tiny, role, shares, names, f"Below {SMALLEST_SHARE:g} only 0 is accepted: round it.")
+    return _frozen(shares)
+
+
+def _frozen(values: Array) -> Array:
+    values.flags.writeable = False
+    return values
+
+
+def _refuse(wrong: Bools, role: str, values: Array, names: Names, remedy: str) -> None:
+    if wrong.any():
+        index = int(wrong.argmax())
+        value = "missing" if np.isnan(values[index]) else f"{values[index]:.16g}"
+        raise InputError(f"{_place(index, names)}: {role} is {value}. {remedy}")
+
+
+def _place(index: int, names: Names) -> str:
+    return f'"{names[index]}"' if names and index < len(names) else f"Method {index + 1}"

@@ -1,0 +1,34 @@
+"""Many leaderboards, one for each group: a video, a data set, a class."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from betastar.model.leaderboard import Leaderboard
+
+Key = Mapping[str, str]
+"""The value of each column that sets a group apart, such as {"video": "highway"}."""
+
+
+def label(key: Key) -> str:
+    return ", ".join(key.values())
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A group that cannot be ranked."""
+
+    group: Key
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """The leaderboards of a study, in the order in which they were met."""
+
+    boards: tuple[tuple[Key, Leaderboard], ...]
+    skipped: tuple[Skipped, ...] = ()
+    source: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Groups({len(self.boards)} leaderboards, {len(self.skipped)} skipped)"

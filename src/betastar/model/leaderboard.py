@@ -1,0 +1,85 @@
+"""The leaderboard: where every source ends and every analysis starts."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from betastar.core.arrays import Floats
+from betastar.errors import InputError
+from betastar.model import checks
+from betastar.model.counts import Cases, Counts
+
+
+class NoPositivesError(InputError):
+    """No case is positive, so recall is undefined. A study skips such a group."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Leaderboard:
+    """The precision and recall of each method, with their counts where those are known.
+
+    Build one with `from_counts`, `from_precision_recall` or `betastar.read_leaderboard`.
+    Precision is NaN for a method that flagged nothing.
+    """
+
+    precision: Floats
+    recall: Floats
+    counts: Counts | None = None
+    given_names: tuple[str, ...] | None = None
+    cases: Cases | None = None
+    own_scores: tuple[tuple[str, Floats], ...] = ()
+    """Other scores to audit, by name: one value a method, where higher is better."""
+    source: str = ""
+    notes: tuple[str, ...] = ()
+    """What was read, and what was left out."""
+
+    @classmethod
+    def from_counts(
+        cls,
+        *,
+        tp: ArrayLike,
+        fp: ArrayLike,
+        fn: ArrayLike,
+        tn: ArrayLike | None = None,
+        names: Iterable[object] | None = None,
+    ) -> Self:
+        """From whole counts below 2⁵³, or from proportions.
+
+        >>> Leaderboard.from_counts(tp=[9, 8], fp=[1, 2], fn=[9, 2]).recall
+        array([0.5, 0.8])
+        """
+        given = checks.names(names)
+        known = {"TP": tp, "FP": fp, "FN": fn} | ({} if tn is None else {"TN": tn})
+        counts = Counts(*checks.counts(known, given))
+        positives = counts.tp + counts.fn
+        if not positives.any():
+            raise NoPositivesError(
+                "There is no positive case (TP + FN = 0), so recall is undefined and nothing can be ranked. "
+                "Use a test set that holds positives."
+            )
+        with np.errstate(invalid="ignore"):
+            return cls(counts.tp / (counts.tp + counts.fp), counts.tp / positives, counts, given)
+
+    @classmethod
+    def from_precision_recall(
+        cls, precision: ArrayLike, recall: ArrayLike, *, names: Iterable[object] | None = None
+    ) -> Self:
+        """From rates between 0 and 1. Where one of the two is 0, the other may be NaN."""
+        given = checks.names(names)
+        return cls(*checks.rates(precision, recall, given), given_names=given)
+
+    @cached_property
+    def names(self) -> Sequence[str]:
+        """The methods' names. Unnamed methods are numbered from 1."""
+        return self.given_names or tuple(map(str, range(1, len(self) + 1)))
+
+    def __len__(self) -> int:
+        return len(self.recall)
+
+    def __repr__(self) -> str:
+        known = self.counts.columns() if self.counts else ("precision", "recall")
+        return f"Leaderboard({len(self)} methods, from {', '.join(known)})"

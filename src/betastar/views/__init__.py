@@ -1,0 +1,1 @@
+"""From a result to words, tables, JSON, figures and the report."""
