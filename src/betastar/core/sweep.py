@@ -1,0 +1,154 @@
+"""One pass down the sorted scores, from which every curve, area and operating point follows.
+
+Recall changes only at the score of a positive, so it is enough to know how many negatives lie on
+each such score and between two of them. Those counts add up, and the negatives need not be kept:
+
+>>> positives = Positives.of(np.array([0.3, 0.6, 0.8, 0.9]))
+>>> tally = positives.tally(np.array([0.1, 0.2])) + positives.tally(np.array([0.3, 0.5, 0.7]))
+>>> positives.sweep(tally).auroc()
+0.825
+
+Scores keep their type and are only ever compared. They must not be NaN.
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from betastar.core.arrays import Array, Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The counts at each distinct score of a positive, from the highest down.
+
+    The areas need both classes. A position along the arrays is called a step.
+    """
+
+    thresholds: Array
+    tp: Array
+    """Positives at or above each threshold, or their total weight."""
+    fp: Ints
+    """Negatives at or above each threshold."""
+    fp_above: Ints
+    """Negatives strictly above it."""
+    negatives: int
+
+    @classmethod
+    def of(cls, truth: Bools, scores: Array) -> "Sweep":
+        positives = Positives.of(scores[truth])
+        return positives.sweep(positives.tally(scores[~truth]))
+
+    @property
+    def positives(self) -> float:
+        return self.tp[-1].item()  # type: ignore[no-any-return]
+
+    def area(self, max_fpr: float = 1.0) -> float:
+        """The area under the ROC curve up to `max_fpr`, at most `max_fpr`. Ties are crossed diagonally."""
+        limit = max_fpr * self.negatives
+        whole = int(np.searchsorted(self.fp, math.floor(limit), side="right"))
+        gains = np.diff(self.tp[: whole + 1], prepend=0)
+        area = ((2 * limit - self.fp[:whole] - self.fp_above[:whole]) * gains[:whole]).sum()
+        if whole < len(self.fp) and (start := self.fp_above[whole]) < limit:
+            area += gains[whole] * (limit - start) ** 2 / (self.fp[whole] - start)
+        return float(area / (2 * self.positives * self.negatives))
+
+    def auroc(self, max_fpr: float = 1.0) -> float:
+        """AUROC; below `max_fpr` 1, McClish's partial AUROC, which is still 0.5 by chance and 1 at best."""
+        area, chance = self.area(max_fpr), max_fpr**2 / 2
+        return area if max_fpr == 1 else (1 + (area - chance) / (max_fpr - chance)) / 2
+
+    def average_precision(self) -> float:
+        """The mean over positives of the precision at which each is found."""
+        precision = self.tp / (self.tp + self.fp)
+        return float((precision * np.diff(self.tp, prepend=0)).sum() / self.positives)
+
+    def step_at_recall(self, min_recall: float) -> int:
+        """The step with the fewest false alarms that reaches `min_recall`, and then the most recall."""
+        first = bisect_left(self.tp, min_recall, key=lambda tp: tp / self.positives)
+        return int(np.searchsorted(self.fp, self.fp[first], side="right")) - 1
+
+    def step_at_best_f(self, beta: float) -> int:
+        """The step with the highest F-beta, and then the most recall."""
+        offset = min(beta * beta * self.positives, 1e300)
+        scores = self.tp / (offset + self.tp + self.fp)
+        return len(scores) - 1 - int(scores[::-1].argmax())
+
+    def roc(self) -> tuple[Floats, Floats]:
+        """The false positive rate and the recall at each corner of the ROC curve."""
+        fp = np.concatenate([[0], np.column_stack([self.fp_above, self.fp]).ravel(), [self.negatives]])
+        tp = np.concatenate([[0, 0], np.repeat(self.tp, 2)])
+        return fp / self.negatives, tp / self.positives
+
+
+@dataclass(frozen=True, eq=False)
+class Positives:
+    """The distinct scores of the positives in rising order, and the number or weight on each."""
+
+    scores: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, scores: Array, weights: Array | None = None) -> Self:
+        """From one score or more. Parts can be merged by passing their scores and weights end to end."""
+        if weights is None:
+            return cls(*_runs(np.sort(scores)))
+        order = np.argsort(scores)
+        distinct, counts = _runs(scores[order])
+        return cls(distinct, np.add.reduceat(weights[order], np.cumsum(counts) - counts))
+
+    def tally(self, negatives: Array, into: Ints | None = None) -> Ints:
+        """How many negatives lie below the lowest score, on it, between it and the next, and so on.
+
+        Adding `into` an earlier tally costs time in proportion to the negatives alone.
+        """
+        tally = np.zeros(2 * len(self.scores) + 1, np.int64) if into is None else into
+        within = negatives >= self.scores[0]
+        if np.count_nonzero(within) < negatives.size / 4:
+            ordered = negatives[within]
+            tally[0] += negatives.size - ordered.size
+        else:
+            ordered = negatives.flatten()
+        # NumPy sorts single bytes by radix only when asked for a stable sort.
+        ordered.sort(kind="stable" if ordered.itemsize == 1 else None)
+        # Look up the fewer among the many.
+        if len(ordered) > len(self.scores):
+            below, through = _bounds(ordered, self.scores)
+            tally[:-1:2] += below
+            tally[1::2] += through - below
+            tally[2::2] -= through
+            tally[-1] += len(ordered)
+        elif len(ordered):
+            distinct, counts = _runs(ordered)
+            below, through = _bounds(self.scores, distinct)
+            np.add.at(tally, below + through, counts)
+        return tally
+
+    def sweep(self, tally: Ints) -> Sweep:
+        """The sweep, given the sum of the tallies of all negatives."""
+        flagged = np.cumsum(tally[::-1])
+        tp = np.cumsum(self.weights[::-1])
+        return Sweep(self.scores[::-1], tp, flagged[1::2], flagged[:-1:2], int(flagged[-1]))
+
+
+def mirror(scores: Array) -> Array:
+    """Reverse the order of scores without rounding or overflow. Doing so twice gives them back."""
+    return -scores if scores.dtype.kind == "f" else ~scores
+
+
+def _runs(ordered: Array) -> tuple[Array, Ints]:
+    """The distinct values of a sorted array, and how often each occurs."""
+    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    return ordered[edges[:-1]], np.diff(edges)
+
+
+def _bounds(ordered: Array, keys: Array) -> tuple[Ints, Ints]:
+    """How many values lie below each key, and how many up to and including it."""
+    below = np.searchsorted(ordered, keys)
+    tied = ordered.take(below, mode="clip") == keys
+    through = below.copy()
+    through[tied] = np.searchsorted(ordered, keys[tied], side="right")
+    return below, through
