@@ -1,0 +1,123 @@
+"""One column of a table, to be had as text, as numbers or as codes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from betastar.core.arrays import Bools, Floats, Ints
+
+Rows = Ints | slice
+
+
+class Cells:
+    """Cells in a NumPy array: of numbers, or of whatever Python objects a format gave."""
+
+    def __init__(self, values: Any) -> None:
+        self.values = values
+
+    @staticmethod
+    def of(values: Iterable[object]) -> "Cells":
+        return Cells(np.fromiter(values, dtype=object))
+
+    @staticmethod
+    def joined(parts: Sequence["Cells"]) -> "Cells":
+        return parts[0] if len(parts) == 1 else Cells.of(cell for part in parts for cell in part.text)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Rows) -> Self:
+        return type(self)(self.values[rows])
+
+    def at(self, row: int) -> str:
+        return self.take(slice(row, row + 1)).text[0]
+
+    @cached_property
+    def text(self) -> list[str]:
+        """Each cell without the spaces around it. An empty cell is "", and the number 3.0 is "3"."""
+        cells = self._strings()
+        return cells if "".join(cells).isascii() else [unicodedata.normalize("NFC", cell) for cell in cells]
+
+    @cached_property
+    def floats(self) -> Floats:
+        """NaN wherever a cell is not a plain number."""
+        try:
+            return np.asarray(self.values, dtype=np.float64)
+        except (TypeError, ValueError, OverflowError):
+            return np.fromiter(map(_float, self.values), np.float64, len(self))
+
+    @cached_property
+    def coded(self) -> tuple[Ints, list[str]]:
+        """Each row's place among the distinct texts, and those texts in the order met."""
+        places = {cell: place for place, cell in enumerate(dict.fromkeys(self.text))}
+        return np.fromiter(map(places.__getitem__, self.text), np.intp, len(self)), list(places)
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(set(self.text))
+
+    def matches(self, pattern: str) -> Bools:
+        """Where the whole text matches, in any letter case."""
+        match = re.compile(pattern, re.IGNORECASE).fullmatch
+        return np.fromiter(map(match, self.text), np.bool_, len(self))
+
+    def _strings(self) -> list[str]:
+        cells = self.values.tolist()
+        try:
+            return list(map(str.strip, cells))
+        except TypeError:
+            return list(map(as_text, cells))
+
+
+class SeriesCells(Cells):
+    """Cells in a polars Series of text, so that a large file is never read cell by cell."""
+
+    @cached_property
+    def floats(self) -> Floats:
+        numbers = self.values.cast(float, strict=False)
+        if numbers.null_count() > self.values.null_count():
+            numbers = self._stripped.cast(float, strict=False)
+        return np.asarray(numbers.to_numpy())
+
+    @cached_property
+    def coded(self) -> tuple[Ints, list[str]]:
+        import polars as pl
+
+        distinct = self._stripped.unique(maintain_order=True)
+        places, texts = SeriesCells(distinct).as_objects().coded
+        return places[self._stripped.cast(pl.Enum(distinct)).to_physical().to_numpy()], texts
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(self._stripped.n_unique())
+
+    def matches(self, pattern: str) -> Bools:
+        return np.asarray(self._stripped.str.contains(f"(?i)^(?:{pattern})$").to_numpy())
+
+    def as_objects(self) -> Cells:
+        return Cells.of(self.text)
+
+    @cached_property
+    def _stripped(self) -> Any:
+        return self.values.str.strip_chars().fill_null("")
+
+    def _strings(self) -> list[str]:
+        strings: list[str] = self._stripped.to_list()
+        return strings
+
+
+def as_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if cell != cell else str(cell).removesuffix(".0")
+    return "" if cell is None else str(cell).strip()
+
+
+def _float(cell: Any) -> float:
+    try:
+        return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan

@@ -1,0 +1,127 @@
+"""From a file, standard input or a data frame to its tables."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from betastar.errors import InputError
+from betastar.readers.formats import cdnet, delimited, frames, markup, records, workbook
+from betastar.readers.table import IsHeader, Table, listed
+
+FILE_LIMIT = 2 * 2**30
+
+
+def read_table(
+    source: Any, is_header: IsHeader, *, encoding: str = "utf-8-sig", sheet: str | None = None
+) -> Table:
+    """The one table of a source, below the first row that `is_header` accepts. Empty rows are kept."""
+    with located(describe(source)):
+        tables = read_tables(source, is_header, encoding=encoding, sheet=sheet)
+        headed = [found for table in tables if (found := table.headed(is_header)) is not None]
+        if not headed:
+            raise InputError(f"No header was recognised. {contents(tables)} Name the columns to read.")
+        if len(headed) > 1:
+            remedy = "Choose one with --sheet." if headed[0].kind == "sheet" else "Keep one in the file."
+            raise InputError(f"It holds several tables: {listed(table.title for table in headed)}. {remedy}")
+        return headed[0]
+
+
+def read_tables(
+    source: Any, is_header: IsHeader, *, encoding: str = "utf-8-sig", sheet: str | None = None
+) -> list[Table]:
+    """Every table of a source. `is_header` settles which separator, or which level of JSON, is meant."""
+    if isinstance(source, list | tuple | Mapping):
+        return [records.tabulate(source, is_header)]
+    if not is_path(source):
+        return [frames.read_frame(source)]
+    data = _read(source)
+    if data.startswith(workbook.SIGNATURES):
+        return workbook.read(data, sheet)
+    if data.startswith(b"PAR1"):
+        return [frames.read_parquet(data)]
+    text = _decode(data, encoding)
+    del data
+    if not text or text.isspace():
+        raise InputError("It is empty. Give a table with a header and at least one row.")
+    return _parse(text, Path(source).suffix.lower(), is_header)
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def describe(source: Any) -> str:
+    """What messages call a source."""
+    if not is_path(source):
+        return "the table"
+    return "standard input" if str(source) == "-" else os.fspath(source)
+
+
+def contents(tables: list[Table]) -> str:
+    """A sentence on what was found instead of the header that was wanted."""
+    rows = [row for table in tables for row in [table.header, *table.rows(slice(5))]]
+    fullest = max(rows, key=lambda row: sum(map(bool, row)), default=())
+    return f"Its columns seem to be {listed(filter(None, fullest), most=12)}."
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put the place in front of any message raised within."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+def _read(path: str | os.PathLike[str]) -> bytes:
+    too_large = InputError(f"It is larger than the limit of {FILE_LIMIT >> 20:,} MB. Keep fewer columns.")
+    try:
+        if str(path) == "-":
+            data = sys.stdin.buffer.read(FILE_LIMIT + 1)
+        elif Path(path).stat().st_size > FILE_LIMIT:
+            raise too_large
+        else:
+            with Path(path).open("rb") as file:
+                data = file.read(None if Path(path).is_file() else FILE_LIMIT + 1)
+    except (OSError, ValueError) as error:
+        if error is too_large:
+            raise
+        cause = getattr(error, "strerror", error)
+        raise InputError(
+            f"It cannot be read ({cause}). Give the path of a file that holds a table."
+        ) from None
+    if len(data) > FILE_LIMIT:
+        raise too_large
+    return data
+
+
+def _decode(data: bytes, encoding: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise InputError(f'"{encoding}" is not an encoding. Try --encoding cp1252 or utf-16.') from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"Line {line} is not {encoding.removesuffix('-sig')} text. Save it as a table in UTF-8, "
+            "or name its encoding, such as --encoding cp1252 or --encoding utf-16."
+        ) from None
+
+
+def _parse(text: str, suffix: str, is_header: IsHeader) -> list[Table]:
+    """Go by the content too, since standard input has no suffix and ".txt" or ".xls" may hide anything."""
+    start = text[:10_000].lstrip()
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{\[]', start):
+        return [records.tabulate(records.parse(text), is_header)]
+    if cdnet.LINE.search(start):
+        return [cdnet.read(text)]
+    tables = []
+    if suffix in (".md", ".markdown") or (suffix not in (".csv", ".tsv") and markup.RULE.search(start)):
+        tables = markup.read_markdown(text)
+    elif suffix in (".html", ".htm") or start.startswith("<"):
+        tables = markup.read_html(text)
+    return tables or [delimited.read(text, is_header)]

@@ -1,0 +1,18 @@
+"""The statistics file that CDnet's scoring tool writes for one method."""
+
+import re
+
+from betastar.errors import InputError
+from betastar.readers.table import Table, quoted
+
+LINE = re.compile(r"(?:^|(?<=\r))[ \t]*cm[ \t]+video[ \t]+([^\r\n]*)", re.MULTILINE)
+HEADER = ("category", "video", "TP", "FP", "FN", "TN", "SE")
+
+
+def read(text: str) -> Table:
+    rows = [line.split() for line in LINE.findall(text)]
+    for row in rows:
+        if len(row) != len(HEADER):
+            line = quoted(" ".join(["cm video", *row]))
+            raise InputError(f'The line {line} does not read "cm video {" ".join(HEADER)}". Correct it.')
+    return Table.of_rows([row[:-1] for row in rows], HEADER[:-1])

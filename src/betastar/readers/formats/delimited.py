@@ -1,0 +1,132 @@
+"""Text whose cells are set apart by a separator, or lined up with spaces."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+from betastar.errors import InputError
+from betastar.readers.cells import SeriesCells
+from betastar.readers.headings import name_rank
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, quoted
+
+# On a draw the earlier wins: commas and spaces also occur inside cells.
+SEPARATORS = ("\t", ";", "|", "│", ",", "  ", " ", ":")
+LARGE = 3 * 2**20
+"""From this many characters, polars repays the time that it takes to import."""
+SAMPLE = 2**18
+NUMERIC = re.compile(r" *-?[\d.,]+[ %]*")
+
+
+def read(text: str, is_header: IsHeader) -> Table:
+    sample = text[:SAMPLE]
+    tops = {separator: _top(sample, separator) for separator in SEPARATORS if separator in sample}
+    separator = max(tops, key=lambda separator: _fit(tops[separator], is_header), default=",")
+    top = tops.get(separator, [])
+    start = _header_index(top, is_header)
+    # polars knows neither runs of spaces, nor a space before a quote, nor a lone CR.
+    simple = separator in "\t;|," and not re.search(rf'[{separator}] +"|\r[^\n]', sample)
+    if len(text) >= LARGE and simple and start is not None:
+        table = _read_large(text, separator, len(top[start]))
+        if table is not None:
+            return table
+    rows = _all_rows(text, separator)
+    if start is not None:
+        _align(rows, start, is_header, spaced=separator.isspace() and separator != "\t")
+    return Table.of_rows(rows)
+
+
+def _rows(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
+    if separator.startswith(" "):
+        text = re.sub(r"(?m)^ +| +(?=\r|$)", "", text)
+    if separator == "  ":
+        text, separator = re.sub("  +", "\t", text), "\t"
+    return csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+
+
+def _top(sample: str, separator: str) -> list[list[str]]:
+    lines = "".join(sample.splitlines(keepends=True)[: 2 * HEADER_DEPTH])
+    with suppress(csv.Error):
+        return list(islice(_rows(lines, separator), HEADER_DEPTH))
+    return []
+
+
+def _header_index(rows: list[list[str]], is_header: IsHeader) -> int | None:
+    return next((index for index, row in enumerate(rows) if is_header([cell.strip() for cell in row])), None)
+
+
+def _fit(rows: list[list[str]], is_header: IsHeader) -> tuple[bool, int]:
+    """Whether a separator gives a known header, and how many rows it cuts to that header's width."""
+    start = _header_index(rows, is_header)
+    widths = Counter(len(row) for row in rows[start:] if len(row) > 1)
+    if start is None:
+        return False, max(widths.values(), default=0)
+    width = len(rows[start])
+    fitting = max(widths[width], widths[width + 1])
+    return fitting > 1, fitting
+
+
+def _all_rows(text: str, separator: str) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        rows.extend(_rows(text + "\n", separator))
+        if '"' in text and any("\n" in cell or "\r" in cell for row in rows for cell in row):
+            # A quote that runs over lines may be a stray one that has swallowed other rows.
+            rows.clear()
+            rows.extend(_rows(text, separator, strict=True))
+    except csv.Error as error:
+        raise InputError(
+            f"Row {len(rows) + 1} cannot be split into cells ({error}). Close its quotes, or remove them."
+        ) from None
+    while rows and not rows[-1]:
+        rows.pop()
+    return rows
+
+
+def _align(rows: list[list[str]], start: int, is_header: IsHeader, spaced: bool) -> None:
+    """Make sure that each cell stands under its heading."""
+    header, body = rows[start], [row for row in rows[start + 1 :] if len(row) > 1]
+    if (
+        body
+        and all(len(row) == len(header) + 1 and row[-1].strip() for row in body)
+        and _indexed(header, body)
+    ):
+        header.insert(0, "")
+    width = len(header)
+    for number, row in enumerate(rows[start:], start + 1):
+        if len(row) == width:
+            continue
+        if is_header(row):
+            width = len(row)
+            continue
+        uneven = any(map(str.strip, row[width:])) or (spaced and 1 < len(row) < width)
+        if uneven and any(map(NUMERIC.fullmatch, row)):
+            raise InputError(
+                f"Row {number} ({quoted(row[0])}) has {len(row)} cells, but the header has {width}. "
+                "Give each column one cell, and put quotes around a cell that holds the separator."
+            )
+
+
+def _indexed(header: list[str], body: list[list[str]]) -> bool:
+    """Whether rows start with a number or a name that has no heading, as R and pandas print them."""
+    if all(row[0].isdigit() for row in body):
+        return len({row[0] for row in body}) == len(body)
+    return name_rank(header[0]) is None and all(NUMERIC.fullmatch(row[1]) for row in body)
+
+
+def _read_large(text: str, separator: str, width: int) -> Table | None:
+    """None for a file with uneven rows or stray quotes, which needs the care of the slower way."""
+    import polars as pl
+
+    check_size(text.count("\n"), width)
+    numbered = separator.join(map(str, range(width)))
+    try:
+        frame = pl.read_csv(f"{numbered}\n{text}".encode(), separator=separator, infer_schema=False)
+    except pl.exceptions.PolarsError:
+        return None
+    return Table.of_columns((), [SeriesCells(series) for series in frame])

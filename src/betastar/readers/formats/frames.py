@@ -1,0 +1,61 @@
+"""Data frames of any library, and Parquet files."""
+
+import io
+from typing import Any
+
+from betastar.errors import InputError
+from betastar.readers.cells import Cells, SeriesCells, as_text
+from betastar.readers.table import Table, check_size
+
+
+def read_frame(native: Any) -> Table:
+    import narwhals as nw
+
+    if nw.dependencies.is_pandas_like_dataframe(native):
+        return _read_pandas(native)
+    frame = nw.from_native(native, pass_through=True)
+    if isinstance(frame, nw.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, nw.DataFrame):
+        raise InputError(f"A {type(native).__name__} is not a table. Pass a path or a data frame.")
+    return Table.of_columns(frame.columns, [_cells(series) for series in frame.iter_columns()])
+
+
+def read_parquet(data: bytes) -> Table:
+    import polars as pl
+
+    try:
+        lazy = pl.scan_parquet(io.BytesIO(data))
+        check_size(lazy.select(pl.len()).collect().item(), len(lazy.collect_schema()))
+        frame = lazy.collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"It is not a whole Parquet file ({cause}). Save or copy it again.") from None
+    return read_frame(frame)
+
+
+def _read_pandas(native: Any) -> Table:
+    """Only pandas has an index, headings of several levels, and headings that repeat."""
+    import narwhals as nw
+
+    if native.index.dtype.kind != "i" or native.index.name is not None:
+        levels = [name or "" for name in native.index.names]
+        native = native.reset_index(names=levels, allow_duplicates=True)
+    header = [
+        " ".join(map(as_text, heading)).strip() if isinstance(heading, tuple) else as_text(heading)
+        for heading in native.columns
+    ]
+    columns = [_cells(nw.from_native(series, series_only=True)) for _, series in native.items()]
+    return Table.of_columns(header, columns)
+
+
+def _cells(series: Any) -> Cells:
+    import narwhals as nw
+
+    if series.implementation.is_polars() and series.dtype in (nw.String, nw.Categorical, nw.Enum):
+        return SeriesCells(series.cast(nw.String).to_native())
+    if (series.dtype.is_numeric() or series.dtype == nw.Boolean) and not series.null_count():
+        return Cells(series.to_numpy())
+    cells = Cells.of(series.to_list())
+    cells.values[series.is_null().to_numpy()] = None
+    return cells

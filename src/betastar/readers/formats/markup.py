@@ -1,0 +1,87 @@
+"""The tables of an HTML page or a Markdown file."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from betastar.errors import InputError
+from betastar.readers.table import Table, check_size
+
+RULE = re.compile(r"^[ |:]*-[ :-]*\|[ |:-]*-[ |:]*\r?$", re.MULTILINE)
+"""The line under the header of a Markdown table."""
+HTML_LIMIT = 128 * 2**20
+MARKDOWN_LIMIT = 8 * 2**20
+
+
+def read_markdown(text: str) -> list[Table]:
+    from markdown_it import MarkdownIt
+
+    _check_length(text, MARKDOWN_LIMIT, "Markdown")
+    return read_html(MarkdownIt("commonmark").enable("table").render(text))
+
+
+def read_html(text: str) -> list[Table]:
+    """Each table has its caption for a title, or else the last heading above it."""
+    from lxml import etree
+
+    _check_length(text, HTML_LIMIT, "HTML")
+    parser = etree.HTMLParser(encoding="utf-8", remove_comments=True)
+    page = etree.fromstring(text.encode(errors="replace"), parser)
+    for error in parser.error_log.filter_from_fatals():
+        raise InputError(f"Line {error.line} cannot be read as HTML ({error.message}). Save the table alone.")
+    if page is None:
+        return []
+    etree.strip_elements(page, "script", "style", with_tail=False)
+    for element in page.iter("br", "p", "div"):
+        element.tail = f" {element.tail or ''}"
+    tables, heading = [], ""
+    for element in page.iter("h1", "h2", "h3", "h4", "h5", "h6", "summary", "table"):
+        if element.tag == "table":
+            caption = element.find("caption")
+            title = heading if caption is None else _text(caption)
+            tables.append(replace(Table.of_rows(_rows(element)), title=title))
+        else:
+            heading = _text(element)
+    return tables
+
+
+def _check_length(text: str, limit: int, name: str) -> None:
+    if len(text) > limit:
+        raise InputError(f"It is larger than the limit for {name}, {limit >> 20} MB. Save the table as CSV.")
+
+
+def _rows(table: Any) -> list[list[str]]:
+    """A cell that spans rows or columns stands in each of them."""
+    lines = table.xpath("tr | thead/tr | tbody/tr | tfoot/tr")
+    rows: list[dict[int, str]] = [{} for _ in lines]
+    for index, line in enumerate(lines):
+        row, column = rows[index], 0
+        for cell in line.iterchildren("td", "th"):
+            while column in row:
+                column += 1
+            row[column] = text = _text(cell)
+            if cell.keys():
+                across = range(column, column + _span(cell, "colspan"))
+                check_size(len(rows), across.stop)
+                for below in rows[index : index + _span(cell, "rowspan")]:
+                    below.update(dict.fromkeys(across, text))
+    return [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in rows]
+
+
+def _span(cell: Any, attribute: str) -> int:
+    found = re.match(r" *([1-9]\d{0,5})", cell.get(attribute, ""))
+    return int(found[1]) if found else 1
+
+
+def _text(element: Any) -> str:
+    return " ".join(_inner(element).split())
+
+
+def _inner(element: Any) -> str:
+    text = element.text or ""
+    for child in element:
+        inner = _inner(child)
+        # A footnote mark or a deviation in small type must not add digits to the number before it.
+        aside = child.tag in ("sup", "sub", "small") and text[-1:].isdigit() and inner[:1].isdigit()
+        text += (f" ({inner})" if aside else inner) + (child.tail or "")
+    return text

@@ -1,0 +1,156 @@
+"""JSON and JSON Lines, in the shapes that people and libraries save."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from betastar.errors import InputError
+from betastar.readers.cells import Cells, as_text
+from betastar.readers.table import IsHeader, Table, check_size, quoted
+
+DEPTH_LIMIT = 32
+TOO_DEEP = f"It is nested more than {DEPTH_LIMIT} levels deep. Save the table as a list of records."
+SPACE = re.compile(r"\s*")
+
+Record = Mapping[Any, Any]
+
+
+def parse(text: str) -> Any:
+    """One JSON value, or the list of those that follow one another."""
+    decode = json.JSONDecoder(object_pairs_hook=_object).raw_decode
+    values, end = [], 0
+    try:
+        while (start := _after_space(text, end)) < len(text):
+            value, end = decode(text, start)
+            values.append(value)
+    except RecursionError:
+        raise InputError(TOO_DEEP) from None
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(
+            f"It is not valid JSON ({error}). Correct it: JSON has double quotes, "
+            "no comments and no comma after a last item."
+        ) from None
+    return values[0] if len(values) == 1 else values
+
+
+def tabulate(value: Any, is_header: IsHeader) -> Table:
+    if _is_list(value) and value and all(map(_is_list, value)):
+        return Table.of_rows(value)
+    records = list(_records(value, is_header, {}, 0))
+    if not records and isinstance(value, Mapping):
+        return Table.of_rows(list(value.items()), ["key", "value"])
+    if not records and _is_list(value):
+        records = [_flat(item, 0) for item in value if isinstance(item, Mapping)]
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    check_size(len(records), len(keys))
+    columns = [Cells.of([record.get(key) for record in records]) for key in keys]
+    return Table.of_columns(list(map(as_text, keys)), columns)
+
+
+def _after_space(text: str, start: int) -> int:
+    space = SPACE.match(text, start)
+    return space.end() if space else start
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise InputError(f"The key {quoted(key)} appears twice in one object. Rename or remove one.")
+    return found
+
+
+def _records(node: Any, is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
+    """The records that have a header for keys, each with the values and keys that enclose it."""
+    if depth > DEPTH_LIMIT:
+        raise InputError(TOO_DEEP)
+    if _is_list(node):
+        yield from _listed(node, is_header, outer, depth)
+    elif isinstance(node, Mapping):
+        if (rows := _by_column(node, is_header)) is not None:
+            yield from _listed(rows, is_header, outer, depth)
+        elif _heads([key for key, value in node.items() if not isinstance(value, Mapping)], is_header):
+            yield {**outer, **_flat(node, depth)}
+        else:
+            yield from _keyed(node, is_header, outer, depth)
+
+
+def _listed(items: Sequence[Any], is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
+    records = [_flat(item, depth) for item in items if isinstance(item, Mapping)]
+    if _heads(list(dict.fromkeys(chain.from_iterable(records))), is_header):
+        yield from ({**outer, **record} for record in records) if outer else records
+    else:
+        for item in items:
+            yield from _records(item, is_header, outer, depth + 1)
+
+
+def _keyed(node: Record, is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
+    found = {key: list(_records(value, is_header, {}, depth + 1)) for key, value in node.items()}
+    holders = [key for key, records in found.items() if records]
+    if len(holders) == 1 and (depth or len(node) > 1 or len(found[holders[0]]) > 1):
+        # A lone key such as "results" or "metrics" only wraps them.
+        beside = _flat({key: value for key, value in node.items() if key != holders[0]}, depth)
+        yield from ({**outer, **beside, **record} for record in found[holders[0]])
+    elif holders:
+        beside = {key: value for key, value in node.items() if isinstance(value, str | int | float)}
+        for key, records in found.items():
+            for record in records or ([] if key in beside or _is_list(node[key]) else [{}]):
+                inner = {
+                    f"sub{own}" if re.fullmatch("(sub)*key", str(own)) else own: cell
+                    for own, cell in record.items()
+                }
+                yield {"group" if _is_list(node[key]) else "key": key, **outer, **beside, **inner}
+
+
+def _by_column(node: Record, is_header: IsHeader) -> list[Record] | None:
+    """The records of an object that holds a header and rows, or one list or object a column."""
+    header, rows = node.get("columns", node.get("headers")), node.get("data", node.get("rows"))
+    if _is_list(header) and _is_list(rows) and all(_is_list(row) and len(row) == len(header) for row in rows):
+        index = node.get("index")
+        keys = index if _is_list(index) and len(index) == len(rows) else [None] * len(rows)
+        header = list(map(as_text, header))
+        return [
+            {"key": key, **dict(zip(header, row, strict=True))} for key, row in zip(keys, rows, strict=True)
+        ]
+    lists = {key: value for key, value in node.items() if _is_list(value)}
+    if _heads(list(lists), is_header) and not any(
+        isinstance(cell, Mapping) for own in lists.values() for cell in own[:1]
+    ):
+        if len(set(map(len, lists.values()))) > 1:
+            lengths = ", ".join(f"{quoted(str(key))} has {len(own)}" for key, own in list(lists.items())[:8])
+            raise InputError(f"Its lists differ in length: {lengths}. Give each one value a row.")
+        return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
+    objects = {key: value for key, value in node.items() if isinstance(value, Mapping)}
+    inner = list(dict.fromkeys(chain.from_iterable(objects.values())))
+    if _heads(list(objects), is_header) and not _heads(inner, is_header):
+        check_size(len(inner), len(objects))
+        return [{"key": key} | {heading: own.get(key) for heading, own in objects.items()} for key in inner]
+    return None
+
+
+def _flat(record: Record, depth: int) -> Record:
+    """Objects within a record become columns such as "metrics.recall"."""
+    if depth > DEPTH_LIMIT:
+        raise InputError(TOO_DEEP)
+    if dict not in map(type, record.values()):
+        return record
+    flat = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _heads(keys: list[Any], is_header: IsHeader) -> bool:
+    return bool(keys) and is_header(list(map(str, keys)))
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple)

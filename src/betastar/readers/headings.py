@@ -1,0 +1,123 @@
+"""What a column's heading says that it holds."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+COUNTS = ("tp", "fp", "fn")
+RATES = ("precision", "recall")
+ROLES = ("method", *COUNTS, "tn", *RATES)
+
+# Where two headings claim one role, the one whose spelling is listed first has it.
+# A space stands for any punctuation, or none.
+SPELLINGS = (
+    ("precision", r"pr[eé]cisi[oó]n"),
+    ("recall", r"recall|rappel"),
+    ("precision", r"prec|ppv|pos(itive)? pred(ictive)? val(ue)?"),
+    ("recall", r"sensitivity|sens|rec"),
+    ("recall", r"tpr|(tp|true pos(itives?)?) rate"),
+    ("tp", r"(tps?|true pos(itives?)?)(?! rate)"),
+    ("fp", r"fps?|false pos(itives?)?"),
+    ("fn", r"fns?|false neg(atives?)?"),
+    ("tn", r"tns?|true neg(atives?)?"),
+    ("precision", r"pre?"),
+    ("recall", r"re|se|sen|sn"),
+    ("precision", r"p(?! \d)"),
+    ("recall", r"r(?! \d)"),
+)
+TERSE = 9
+"""From here on the spellings are so short that they may mean something else."""
+
+OTHER_MEASURES = (
+    r"(?<!macro.)(?<!micro.)(?<!weighted.)(average|avg|ave) pr(ec(ision)?)?|mixed precision|r precision"
+    r"|(at|top) (k|n|[1-9]\d*(?![.\d]))|(fp|fn|tn|false \w+|true neg\w*) (rate|ratio|per)s?"
+    r"|std|stdd?ev|sd|sem|stderr|deviation|var|variance|err|error|ci\d*|interval|lower|upper"
+    r"|rank|auc|curve|tau|delta|diff|gain|below|above|share|p val(ue)?|squared"
+)
+DECORATION = r"num|number|nb|n(?= [tf])|of|counts?|total|proba|metrics?|scores?|value|pct|percent(age)?|in"
+NAMES = (
+    "m[eé]thode?|algo(rithm)?|approach|technique",
+    "mod[eè]le?|system|detector|classifier|estimator|learner|pipeline|tool|caller|tracker",
+    "team|participant|submission|entry|run|experiment|trial",
+    r"\w*name",
+    "key",
+    "id",
+)
+
+_SEAM = "\N{INVISIBLE SEPARATOR}"
+
+
+class Measure(NamedTuple):
+    role: str
+    spelling: int
+    qualifier: frozenset[str]
+    """The words that set it apart from others of its role, such as "test"."""
+    label: str
+
+
+@lru_cache(maxsize=4096)
+def measure(heading: str) -> Measure | None:
+    """The count or rate that a heading names.
+
+    >>> found = measure("metrics.val_precision (%)")
+    >>> found.role, found.label
+    ('precision', 'val')
+    """
+    if len(heading) > 200 or not re.search("[a-zA-Z]", heading):
+        return None
+    # A formula in brackets explains the heading, and names other roles in doing so.
+    rest = re.sub(r"[(=].*\+.*", "", _spaced(heading).replace("@", " at "))
+    found = []
+    for spelling, (role, pattern) in enumerate(SPELLINGS):
+        if spelling >= TERSE and found and found[0][0] != role:
+            continue
+        rest, times = _words(pattern).subn(" ", rest)
+        found += [(role, spelling)] * times
+    if len({role for role, _ in found}) != 1 or _words(OTHER_MEASURES).search(
+        _spaced(heading).replace("@", " at ")
+    ):
+        return None
+    rest = _words(DECORATION).sub(" ", rest).replace(_SEAM, "")
+    label = re.sub(r"^[\W_]+|[\W_]+$", "", " ".join(re.sub(r"[()\[\]]", " ", rest).split()))
+    return Measure(*found[0], frozenset(re.findall(r"[^\W_]+", label.casefold())), label)
+
+
+def name_rank(heading: str) -> int | None:
+    """How surely a heading is that of the methods' names, from 0 for the surest. None if it is not."""
+    words = re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", _spaced(heading)).casefold())
+    last = words[-1].removesuffix("s") if words else ""
+    return next((rank for rank, pattern in enumerate(NAMES) if re.fullmatch(pattern, last)), None)
+
+
+def names_results(row: Sequence[str]) -> bool:
+    """Whether a row names all that a leaderboard needs."""
+    roles = {found.role for cell in row for part in packed(cell) if (found := measure(part))}
+    return roles.issuperset(COUNTS) or roles.issuperset(RATES)
+
+
+def packed(heading: str) -> list[str]:
+    """The headings of the values that one column packs together.
+
+    >>> packed("Test P/R/F1")
+    ['Test P', 'Test R', 'Test F1']
+    """
+    found = "/" in heading[:200] and re.fullmatch(r"(.*?)((?:[\w.-]+ ?/ ?)+[\w.-]+)(.*)", heading[:200])
+    if found:
+        parts = found[2].split("/")
+        if len({own.role for part in parts if (own := measure(part))}) > 1:
+            return [f"{found[1]}{part.strip()}{found[3]}" for part in parts]
+    return [heading]
+
+
+def _spaced(heading: str) -> str:
+    """Mark where words meet in "testRecall" and "recall1"."""
+    text = unicodedata.normalize("NFKC", heading)
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z]{4})(?=\d)", _SEAM, text)
+
+
+@lru_cache
+def _words(pattern: str) -> re.Pattern[str]:
+    loose = pattern.replace(" ", r"[\W_]*")
+    return re.compile(rf"(?<![^\W_])(?:{loose})(?![^\W_])", re.IGNORECASE)

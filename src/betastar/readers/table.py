@@ -1,0 +1,125 @@
+"""A table of cells: what every format gives, and what every rule reads."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Self
+
+import numpy as np
+
+from betastar.core.arrays import Ints
+from betastar.errors import InputError
+from betastar.readers.cells import Cells, Rows
+
+IsHeader = Callable[[Sequence[str]], bool]
+"""Says whether a row of text is the header that the caller is looking for."""
+
+HEADER_DEPTH = 100
+"""How many rows may stand above a header."""
+COLUMN_LIMIT = 20_000
+CELL_LIMIT = 200_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of one length. The header is empty as long as it is still among the rows."""
+
+    header: Sequence[str]
+    columns: Sequence[Cells]
+    numbers: Ints
+    """Each row's number in its file, from 1."""
+    title: str = ""
+    kind: str = "table"
+    """What its file calls it: a table or a sheet."""
+
+    @classmethod
+    def of_columns(cls, header: Sequence[str], columns: Sequence[Cells]) -> Self:
+        return cls(header, columns, np.arange(1, len(columns[0]) + 1 if columns else 1))
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> Self:
+        """Short rows are filled with empty cells."""
+        widths = set(map(len, rows))
+        width = max([len(header), *widths])
+        check_size(len(rows), width)
+        if widths - {width}:
+            rows = [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows]
+        grid = np.fromiter((cell for row in rows for cell in row), object, len(rows) * width)
+        headings = (
+            [heading for heading, _ in zip_longest(header, range(width), fillvalue="")] if header else ()
+        )
+        return cls.of_columns(headings, [Cells(grid[start::width]) for start in range(width)])
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, heading: str) -> Cells:
+        return self.columns[self.index(heading)]
+
+    def rows(self, rows: Rows = slice(None)) -> list[tuple[str, ...]]:
+        return list(zip(*(column.take(rows).text for column in self.columns), strict=True))
+
+    def take(self, rows: Rows) -> Self:
+        return replace(
+            self, columns=[column.take(rows) for column in self.columns], numbers=self.numbers[rows]
+        )
+
+    def with_column(self, heading: str, cells: Cells) -> Self:
+        return replace(self, header=[*self.header, heading], columns=[*self.columns, cells])
+
+    def find(self, heading: str) -> list[int]:
+        """The columns so headed: exactly if any is, and else in any case, spacing or punctuation."""
+        exact = [index for index, own in enumerate(self.header) if own == heading]
+        key = plain(heading)
+        return exact or [index for index, own in enumerate(self.header) if key and plain(own) == key]
+
+    def index(self, heading: str) -> int:
+        found = self.find(heading)
+        if len(found) > 1:
+            raise InputError(f'{len(found)} columns are headed "{heading}". Rename all but one.')
+        if not found:
+            known = listed(filter(None, self.header), most=30)
+            raise InputError(f'There is no column "{heading}". Choose among {known}.')
+        return found[0]
+
+    def headed(self, is_header: IsHeader) -> Self | None:
+        """What lies below the first row that is a header, if there is such a row."""
+        if self.header:
+            return self if is_header(self.header) else None
+        for index, row in enumerate(self.rows(slice(HEADER_DEPTH))):
+            if is_header(row):
+                return replace(self.take(slice(index + 1, None)), header=row)
+        return None
+
+
+def check_size(height: int, width: int) -> None:
+    if width > COLUMN_LIMIT or height * width > CELL_LIMIT:
+        raise InputError(
+            f"The table has {height:,} rows of {width:,} columns, and the limits are {COLUMN_LIMIT:,} columns "
+            f"and {CELL_LIMIT:,} cells. Keep only the rows and columns that are needed."
+        )
+
+
+def plain(heading: str) -> str:
+    """A heading without its case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for a message."""
+    return f'"{text}"' if len(text) <= 70 else f'"{text[:67]}..."'
+
+
+def listed(texts: Iterable[str], most: int = 5) -> str:
+    """The first few distinct texts, quoted, as a phrase.
+
+    >>> listed("abcd", most=2)
+    '"a", "b" and 2 more'
+    """
+    distinct = list(dict.fromkeys(texts))
+    items = [quoted(text) for text in distinct[:most]]
+    if len(distinct) > most:
+        items.append(f"{len(distinct) - most:,} more")
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]])) or "none"
