@@ -1,0 +1,97 @@
+"""Connected regions of an image or a volume, worked out from its runs.
+
+`scipy.ndimage.label` visits every pixel, which alone costs more than decoding a mask.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from betastar.core.arrays import Ints
+from betastar.core.runs import Runs
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Runs, and the region that each lies in. Regions are numbered from 0 in reading order."""
+
+    runs: Runs
+    labels: Ints
+    areas: Ints
+
+    @classmethod
+    def of(cls, runs: Runs) -> Self:
+        """Pixels that share even a corner are connected: 8 neighbours in an image, 26 in a volume."""
+        if not len(runs):
+            return cls(runs, runs.start, runs.start)
+        roots = _roots(len(runs), *_neighbours(runs))
+        numbers = (roots == np.arange(len(runs))).cumsum() - 1
+        labels = numbers[roots]
+        return cls(runs, labels, _sums(labels, runs.lengths, numbers[-1] + 1))
+
+    def __len__(self) -> int:
+        return len(self.areas)
+
+    def areas_outside(self, excluded: Runs) -> Ints:
+        """How many of each region's pixels are not excluded."""
+        if not len(excluded):
+            return self.areas
+        shared, _, mine = excluded.cross(self.runs)
+        return self.areas - _sums(self.labels[mine], shared.lengths, len(self))
+
+    def overlaps(self, other: "Regions") -> tuple[Ints, Ints, Ints]:
+        """For each two regions that overlap: the one here, the one there, and the area that they share."""
+        shared, here, there = self.runs.cross(other.runs)
+        codes = self.labels[here] * len(other) + other.labels[there]
+        pairs = np.unique(codes)
+        areas = _sums(pairs.searchsorted(codes), shared.lengths, len(pairs))
+        return pairs // len(other), pairs % len(other), areas
+
+    def boxes(self) -> Ints:
+        """Shape (regions, 2, 3): the first and the last (slice, row, column) of each region."""
+        volume = (1, *self.runs.shape)[-3:]
+        boxes = np.zeros((len(self), 2, 3), dtype=np.int32)
+        boxes[:, 0] = volume
+        ends = zip(*np.unravel_index([self.runs.start, self.runs.stop - 1], volume), strict=True)
+        for corner, widen, indices in zip((0, 1), (np.minimum, np.maximum), ends, strict=True):
+            for axis, index in enumerate(indices):
+                widen.at(boxes[:, corner, axis], self.labels, index.astype(np.int32))
+        return boxes
+
+
+def _neighbours(runs: Runs) -> tuple[Ints, Ints]:
+    """Every two runs that touch, the earlier one first."""
+    *slices, height, width = runs.shape
+    # A blank column after each row, and a blank row after each slice, keep the edges from wrapping round.
+    row = runs.start // width
+    padding = row + row // height * (width + 1) if slices else row
+    padded = Runs((), runs.start + padding, runs.stop + padding)
+    abutting = np.flatnonzero(padded.stop[:-1] == padded.start[1:])
+    links: list[tuple[Ints, Ints]] = [(abutting, abutting + 1)]
+    for rows_ahead in (1, height, height + 1, height + 2) if slices else (1,):
+        step = rows_ahead * (width + 1)
+        links.append(Runs((), padded.start + (step - 1), padded.stop + (step + 1)).meet(padded))
+    earlier, later = zip(*links, strict=True)
+    return np.concatenate(earlier), np.concatenate(later)
+
+
+def _roots(count: int, lower: Ints, higher: Ints) -> Ints:
+    """The lowest node that each node is connected to, by hooking trees together and flattening them.
+
+    SciPy's `connected_components` spends longer on checking a small graph than this does on solving it.
+    """
+    roots = np.arange(count)
+    while len(lower):
+        np.minimum.at(roots, higher, lower)
+        while ((above := roots[roots]) != roots).any():
+            roots = above[above]
+        one, other = roots[lower], roots[higher]
+        apart = np.flatnonzero(one != other)
+        one, other = one[apart], other[apart]
+        lower, higher = np.minimum(one, other), np.maximum(one, other)
+    return roots
+
+
+def _sums(labels: Ints, lengths: Ints, count: int) -> Ints:
+    return np.bincount(labels, lengths, count).astype(np.int64)

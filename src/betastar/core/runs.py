@@ -1,0 +1,82 @@
+"""Images as runs of equal pixels. A mask has far fewer runs than pixels, so only coding it costs a pass."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from betastar.core.arrays import Array, Bools, Ints
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Runs:
+    """A set of pixels, as sorted half-open ranges of flat positions, each within one row."""
+
+    shape: Shape
+    start: Ints
+    stop: Ints
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @property
+    def lengths(self) -> Ints:
+        return self.stop - self.start
+
+    @property
+    def area(self) -> int:
+        return int(self.lengths.sum())
+
+    def positions(self) -> Ints:
+        """The flat position of every pixel."""
+        return _ranges(self.start, self.lengths)
+
+    def meet(self, other: "Runs") -> tuple[Ints, Ints]:
+        """The index here, and the index there, of each two runs that share a pixel."""
+        first = other.stop.searchsorted(self.start, "right")
+        counts = other.start.searchsorted(self.stop, "left") - first
+        return np.arange(len(self)).repeat(counts), _ranges(first, counts)
+
+    def cross(self, other: "Runs") -> tuple["Runs", Ints, Ints]:
+        """The pixels in both, and which run of each every piece comes from."""
+        here, there = self.meet(other)
+        start = np.maximum(self.start[here], other.start[there])
+        return Runs(self.shape, start, np.minimum(self.stop[here], other.stop[there])), here, there
+
+    def __and__(self, other: "Runs") -> "Runs":
+        return self.cross(other)[0]
+
+
+@dataclass(frozen=True, eq=False)
+class Coded:
+    """A whole image: `values[i]` fills the flat positions from `edges[i]` up to `edges[i + 1]`."""
+
+    shape: Shape
+    edges: Ints
+    values: Array
+
+    @classmethod
+    def of(cls, pixels: Array) -> Self:
+        """
+        >>> Coded.of(np.array([[0, 0, 7], [7, 7, 0]])).values
+        array([0, 7, 7, 0])
+        """
+        flat = pixels.ravel()
+        changes = np.empty(flat.size + 1, dtype=bool)
+        np.not_equal(flat[1:], flat[:-1], out=changes[1:-1])
+        changes[:: pixels.shape[-1]] = True
+        edges = np.flatnonzero(changes)
+        return cls(pixels.shape, edges, flat[edges[:-1]])
+
+    def where(self, chosen: Bools) -> Runs:
+        """The pixels of the chosen runs."""
+        index = np.flatnonzero(chosen)
+        return Runs(self.shape, self.edges[index], self.edges[1:][index])
+
+
+def _ranges(first: Ints, counts: Ints) -> Ints:
+    """`arange(first[i], first[i] + counts[i])` for every i, end to end."""
+    shifts = (first + counts - counts.cumsum()).repeat(counts)
+    return shifts + np.arange(len(shifts))
