@@ -4,13 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from operator import not_
 from typing import Any, Self
 
 import numpy as np
 
 from betastar.core.arrays import Bools, Floats, Ints
 
-Rows = Ints | slice
+Rows = Ints | Bools | slice
 
 
 class Cells:
@@ -22,6 +23,10 @@ class Cells:
     @staticmethod
     def of(values: Iterable[object]) -> "Cells":
         return Cells(np.fromiter(values, dtype=object))
+
+    @staticmethod
+    def constant(text: str, length: int) -> "Cells":
+        return Cells(np.broadcast_to(np.array(text, dtype=object), length))
 
     @staticmethod
     def joined(parts: Sequence["Cells"]) -> "Cells":
@@ -60,10 +65,26 @@ class Cells:
     def distinct(self) -> int:
         return len(set(self.text))
 
-    def matches(self, pattern: str) -> Bools:
-        """Where the whole text matches, in any letter case."""
-        match = re.compile(pattern, re.IGNORECASE).fullmatch
-        return np.fromiter(map(match, self.text), np.bool_, len(self))
+    def written_as(self, pattern: str) -> Bools:
+        """Where a cell is text that matches as a whole, in any letter case."""
+        if self.values.dtype != object:
+            return np.zeros(len(self), np.bool_)
+        match = re.compile(rf"\s*(?:{pattern})\s*", re.IGNORECASE).fullmatch
+        return np.array([isinstance(cell, str) and bool(match(cell)) for cell in self.values], np.bool_)
+
+    def blank(self) -> Bools:
+        return np.fromiter(map(not_, self.text), np.bool_, len(self))
+
+    def filled_down(self) -> "Cells":
+        """Where a label is written once, at the top of its block of rows, give it to all of them."""
+        codes, texts = self.coded
+        if "" not in texts[1:]:
+            return self
+        filled = np.array(list(map(bool, texts)))[codes]
+        # A column that labels its rows one by one leaves a cell empty on purpose.
+        if (filled[1:] & (codes[1:] == codes[:-1])).any():
+            return self
+        return self.take(np.maximum.accumulate(np.where(filled, np.arange(len(self)), 0)))
 
     def _strings(self) -> list[str]:
         cells = self.values.tolist()
@@ -75,6 +96,11 @@ class Cells:
 
 class SeriesCells(Cells):
     """Cells in a polars Series of text, so that a large file is never read cell by cell."""
+
+    def take(self, rows: Rows) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == np.bool_:
+            rows = np.flatnonzero(rows)
+        return super().take(rows)
 
     @cached_property
     def floats(self) -> Floats:
@@ -88,18 +114,18 @@ class SeriesCells(Cells):
         import polars as pl
 
         distinct = self._stripped.unique(maintain_order=True)
-        places, texts = SeriesCells(distinct).as_objects().coded
+        places, texts = Cells.of(distinct.to_list()).coded
         return places[self._stripped.cast(pl.Enum(distinct)).to_physical().to_numpy()], texts
 
     @cached_property
     def distinct(self) -> int:
         return int(self._stripped.n_unique())
 
-    def matches(self, pattern: str) -> Bools:
+    def written_as(self, pattern: str) -> Bools:
         return np.asarray(self._stripped.str.contains(f"(?i)^(?:{pattern})$").to_numpy())
 
-    def as_objects(self) -> Cells:
-        return Cells.of(self.text)
+    def blank(self) -> Bools:
+        return np.asarray((self._stripped == "").to_numpy())
 
     @cached_property
     def _stripped(self) -> Any:
@@ -108,6 +134,16 @@ class SeriesCells(Cells):
     def _strings(self) -> list[str]:
         strings: list[str] = self._stripped.to_list()
         return strings
+
+
+def numbered(columns: Sequence[Cells], length: int) -> Ints:
+    """A number for each row, the same where all these columns are, from 0 in the order met."""
+    numbers: Ints = columns[0].coded[0] if columns else np.zeros(length, np.intp)
+    for cells in columns[1:]:
+        codes, texts = cells.coded
+        _, first, inverse = np.unique(numbers * len(texts) + codes, return_index=True, return_inverse=True)
+        numbers = first.argsort().argsort()[inverse]
+    return numbers
 
 
 def as_text(cell: object) -> str:

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+from betastar.readers.table import plain
 
 COUNTS = ("tp", "fp", "fn")
 RATES = ("precision", "recall")
@@ -19,7 +21,7 @@ SPELLINGS = (
     ("recall", r"sensitivity|sens|rec"),
     ("recall", r"tpr|(tp|true pos(itives?)?) rate"),
     ("tp", r"(tps?|true pos(itives?)?)(?! rate)"),
-    ("fp", r"fps?|false pos(itives?)?"),
+    ("fp", r"fp|(?-i:FPs)|false pos(itives?)?"),  # FPS is a speed.
     ("fn", r"fns?|false neg(atives?)?"),
     ("tn", r"tns?|true neg(atives?)?"),
     ("precision", r"pre?"),
@@ -91,9 +93,14 @@ def name_rank(heading: str) -> int | None:
     return next((rank for rank, pattern in enumerate(NAMES) if re.fullmatch(pattern, last)), None)
 
 
-def names_results(row: Sequence[str]) -> bool:
-    """Whether a row names all that a leaderboard needs."""
+def names_results(row: Sequence[str], chosen: Mapping[str, str]) -> bool:
+    """Whether a row names all that a leaderboard needs, given the headings that the user chose."""
     roles = {found.role for cell in row for part in packed(cell) if (found := measure(part))}
+    if chosen:
+        cells = set(map(plain, row))
+        roles |= {
+            role for role, heading in chosen.items() if heading in row or plain(heading) in cells - {""}
+        }
     return roles.issuperset(COUNTS) or roles.issuperset(RATES)
 
 

@@ -66,8 +66,13 @@ class Table:
             self, columns=[column.take(rows) for column in self.columns], numbers=self.numbers[rows]
         )
 
-    def with_column(self, heading: str, cells: Cells) -> Self:
+    def with_constant(self, heading: str, text: str) -> Self:
+        cells = Cells.constant(text, len(self))
         return replace(self, header=[*self.header, heading], columns=[*self.columns, cells])
+
+    def free_heading(self, heading: str) -> str:
+        """For a column that is added, where the table may have its own of that name."""
+        return self.free_heading(f"source {heading}") if self.find(heading) else heading
 
     def find(self, heading: str) -> list[int]:
         """The columns so headed: exactly if any is, and else in any case, spacing or punctuation."""
@@ -122,4 +127,8 @@ def listed(texts: Iterable[str], most: int = 5) -> str:
     items = [quoted(text) for text in distinct[:most]]
     if len(distinct) > most:
         items.append(f"{len(distinct) - most:,} more")
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]])) or "none"
+    return phrase(items) or "none"
+
+
+def phrase(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,152 @@
+"""From a table as it was laid out to tables with one header and one row a result."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from betastar.readers.cells import Cells
+from betastar.readers.headings import measure, name_rank, packed
+from betastar.readers.pivot import pivoted
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
+from betastar.readers.values import digits_of
+
+Row = Sequence[str]
+UPPER_LEVELS = 3
+
+
+def straightened(table: Table, is_header: IsHeader) -> list[Table]:
+    """Nothing, if the table holds no results."""
+    if table.header and is_header(table.header):
+        return [_unpacked(table)]
+    grid = _with_header_as_row(table)
+    pieces = list(_stacked(grid, is_header)) or filter(None, [pivoted(grid, is_header)])
+    return [_unpacked(piece) for piece in pieces]
+
+
+def _with_header_as_row(table: Table) -> Table:
+    if not table.header:
+        return table
+    columns = [
+        Cells.of([heading, *column.text]) for heading, column in zip(table.header, table.columns, strict=True)
+    ]
+    return replace(table, header=(), columns=columns, numbers=np.append(0, table.numbers))
+
+
+def _stacked(grid: Table, is_header: IsHeader) -> Iterator[Table]:
+    starts = _header_rows(grid, is_header)
+    aboves = [_above(grid, start, after) for start, after in zip(starts, [-1, *starts], strict=False)]
+    stops = [start - len(above) for start, above in zip(starts, aboves, strict=True)][1:]
+    for start, stop, above in zip(starts, [*stops, len(grid)], aboves, strict=False):
+        header, *below = grid.rows(slice(start, min(start + 2, stop)))
+        if below and (lower := _with_lower(header, below[0])):
+            header, start = lower, start + 1
+        body = grid.take(slice(start + 1, stop))
+        for columns in _side_by_side(header, is_header):
+            upper = [row[columns] for row in above if any(row[columns])]
+            title = grid.title
+            if len(starts) > 1 or columns != slice(None):
+                own = [cell for row in upper[-1:] for cell in dict.fromkeys(row) if cell]
+                title = ", ".join(filter(None, [grid.title, *own[:1]]))
+            merged = _with_upper(header[columns], upper[-UPPER_LEVELS:])
+            yield replace(body, header=merged, columns=body.columns[columns], title=title)
+
+
+def _header_rows(grid: Table, is_header: IsHeader) -> list[int]:
+    """The first header, and any later row that is one and holds no number."""
+    top = grid.rows(slice(HEADER_DEPTH))
+    first = next((index for index, row in enumerate(top) if is_header(row)), None)
+    if first is None:
+        return []
+    wordy = np.arange(first + 1, len(grid))
+    for _, column in sorted(zip(top[first], grid.columns, strict=True), key=lambda own: not measure(own[0])):
+        whole = len(wordy) == len(grid) - first - 1
+        wordy = wordy[np.isnan(column.floats[first + 1 :] if whole else column.take(wordy).floats)]
+        wordy = wordy[~column.take(wordy).written_as(r"\W*\d[^a-z]*")]
+    rows = zip(wordy.tolist(), grid.rows(wordy), strict=True)
+    return [first, *(index for index, row in rows if is_header(row))]
+
+
+def _above(grid: Table, start: int, after: int) -> list[Row]:
+    """The rows of titles and upper headings that lead up to a header."""
+    rows: list[Row] = list(grid.rows(slice(max(after + 1, start - 2 * UPPER_LEVELS), start)))
+    results = [index for index, row in enumerate(rows) if sum(bool(digits_of(cell)) for cell in row) > 1]
+    return rows[results[-1] + 1 :] if results and after >= 0 else rows
+
+
+def _side_by_side(header: Row, is_header: IsHeader) -> list[slice]:
+    """Tables that stand next to each other each have their own column of names."""
+    for heading, times in Counter(header).items():
+        if times > 1 and name_rank(heading) is not None:
+            starts = [index for index, own in enumerate(header) if own == heading]
+            lead = starts[0]
+            stops = [start - lead for start in starts[1:]]
+            parts = [slice(*ends) for ends in zip([0, *stops], [*stops, None], strict=True)]
+            if all(is_header(header[part]) for part in parts):
+                return parts
+    return [slice(None)]
+
+
+def _with_lower(header: Row, lower: Row) -> Row | None:
+    """Take in a row of units, or one that divides "Precision" into "val" and "test"."""
+    spread = list(header)
+    for index in range(1, len(header)):
+        spread[index] = header[index] or (spread[index - 1] if lower[index] else "")
+    under = [(heading, cell) for heading, cell in zip(spread, lower, strict=True) if measure(heading)]
+    divides = len({heading for heading, _ in under}) < len({*under}) and not any(
+        digits_of(cell) and not cell.isdigit() for _, cell in under
+    )
+    if divides and not all(cell.isdigit() and spread == list(header) for _, cell in under):
+        return [
+            _qualified(heading, cell) if measure(heading) or spread.count(heading) > 1 else heading or cell
+            for heading, cell in zip(spread, lower, strict=True)
+        ]
+    if any(re.fullmatch(r"\W*(in )?%\W*", cell) for _, cell in under):
+        return [_qualified(heading, "%" * ("%" in cell)) for heading, cell in zip(header, lower, strict=True)]
+    return None
+
+
+def _with_upper(header: Row, upper: list[Row]) -> Row:
+    """Headings that repeat take what stands above them, wherever over their block it is written."""
+    times = Counter(header)
+    blocks: list[dict[str, int]] = []
+    for index, heading in enumerate(header):
+        if heading and times[heading] > 1:
+            if not blocks or heading in blocks[-1]:
+                blocks.append({})
+            blocks[-1][heading] = index
+    merged = list(header)
+    for block in blocks:
+        columns = list(block.values())
+        for index in columns:
+            labels = [row[index] or _label(row, columns) for row in upper if len({*row} - {""}) > 1]
+            merged[index] = _qualified(header[index], " ".join(dict.fromkeys(filter(None, labels))))
+    above = upper[-1] if upper and len({*upper[-1]} - {""}) > 1 else [""] * len(header)
+    return [heading or cell for heading, cell in zip(merged, above, strict=True)]
+
+
+def _label(row: Row, columns: list[int]) -> str:
+    over = [row[index] for index in columns] + list(reversed(row[: columns[0]]))
+    return next(filter(None, over), "")
+
+
+def _qualified(heading: str, label: str) -> str:
+    return f"{heading} ({label})" if heading and label and label != heading else heading or label
+
+
+def _unpacked(table: Table) -> Table:
+    """Split each column such as "P/R/F1". A cell with other parts than its heading stays whole."""
+    header: list[str] = []
+    columns: list[Cells] = []
+    for heading, column in zip(table.header, table.columns, strict=True):
+        headings = packed(heading)
+        header += headings
+        if len(headings) == 1:
+            columns.append(column)
+            continue
+        parts = [re.split(r"(?<!\+)/(?![aA]\b)", cell) for cell in column.text]
+        whole = [own if len(own) == len(headings) else [f"{'/'.join(own)}"] * len(headings) for own in parts]
+        columns += [Cells.of(own[index] for own in whole) for index in range(len(headings))]
+    return replace(table, header=header, columns=columns)
