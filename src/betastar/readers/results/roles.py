@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from betastar.errors import InputError
 from betastar.readers.headings import COUNTS, RATES, TERSE, Measure, measure
-from betastar.readers.notes import Notes, shown
+from betastar.readers.results.notes import Notes, shown
 from betastar.readers.table import Table, listed
 
 Roles = dict[str, int]

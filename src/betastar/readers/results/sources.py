@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from betastar.errors import InputError
-from betastar.readers.entries import Origin, Request
 from betastar.readers.files import contents, describe, is_path, located, read_tables
 from betastar.readers.headings import measure, names_results
-from betastar.readers.notes import Notes, shown
-from betastar.readers.shapes import straightened
+from betastar.readers.results.entries import Origin, Request
+from betastar.readers.results.notes import Notes, shown
+from betastar.readers.results.shapes import straightened
 from betastar.readers.table import HEADER_DEPTH, Table, phrase
 
 

@@ -12,7 +12,7 @@ from betastar.core.arrays import Floats, Ints
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, numbered
 from betastar.readers.headings import measure
-from betastar.readers.notes import Notes
+from betastar.readers.results.notes import Notes
 from betastar.readers.table import Table, phrase, quoted
 
 Repeats = Literal["sum", "keep"]

@@ -8,8 +8,8 @@ import numpy as np
 from betastar.core.arrays import Bools, Ints
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank
+from betastar.readers.results.values import digits_of
 from betastar.readers.table import Table
-from betastar.readers.values import digits_of
 
 _AVERAGE = r"(?:(?:macro|micro|weighted|samples|overall)[ _-]?)?(?:mean|average|avg)"
 TOTAL = r"[\W_]*(?:(?:grand |sub-?)?totals?|sum|overall)[\W_]*"

@@ -8,8 +8,8 @@ import numpy as np
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank
+from betastar.readers.results.values import digits_of
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, plain
-from betastar.readers.values import digits_of
 
 VALUE = re.compile(r"(metric)?(value|score|result|estimate|mean)s?")
 METRIC_LIMIT = 1000

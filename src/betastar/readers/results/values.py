@@ -10,7 +10,7 @@ from betastar.core.arrays import Bools, Floats
 from betastar.errors import InputError
 from betastar.readers.cells import Cells
 from betastar.readers.headings import RATES
-from betastar.readers.notes import Notes, shown
+from betastar.readers.results.notes import Notes, shown
 from betastar.readers.table import Table, quoted
 
 NUMBER = re.compile(

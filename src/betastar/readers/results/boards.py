@@ -10,9 +10,9 @@ from betastar.errors import InputError
 from betastar.model.groups import Groups, Skipped, label
 from betastar.model.leaderboard import Leaderboard, NoPositivesError
 from betastar.readers.cells import Cells, numbered
-from betastar.readers.entries import Entries
-from betastar.readers.notes import Notes
-from betastar.readers.repeats import Field, Repeats, settled
+from betastar.readers.results.entries import Entries
+from betastar.readers.results.notes import Notes
+from betastar.readers.results.repeats import Field, Repeats, settled
 from betastar.readers.table import plain
 
 

@@ -6,14 +6,14 @@ from typing import Any, TypedDict, Unpack
 from betastar.errors import InputError
 from betastar.model.groups import Groups, label
 from betastar.model.leaderboard import Leaderboard
-from betastar.readers.boards import assemble
-from betastar.readers.entries import Request, read_entries
 from betastar.readers.files import located
 from betastar.readers.headings import ROLES
-from betastar.readers.notes import Notes
-from betastar.readers.repeats import Repeats
-from betastar.readers.selection import Selection, Where
-from betastar.readers.sources import describe_all, gather, listed_sources
+from betastar.readers.results.boards import assemble
+from betastar.readers.results.entries import Request, read_entries
+from betastar.readers.results.notes import Notes
+from betastar.readers.results.repeats import Repeats
+from betastar.readers.results.selection import Selection, Where
+from betastar.readers.results.sources import describe_all, gather, listed_sources
 from betastar.readers.table import listed, quoted
 
 

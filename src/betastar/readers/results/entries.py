@@ -7,12 +7,12 @@ import numpy as np
 
 from betastar.core.arrays import Bools, Floats
 from betastar.readers.cells import Cells, numbered
-from betastar.readers.naming import name_column, summary_rows, unguarded
-from betastar.readers.notes import Notes
-from betastar.readers.roles import Roles, main_sets, result_columns
-from betastar.readers.selection import Selection
+from betastar.readers.results.naming import name_column, summary_rows, unguarded
+from betastar.readers.results.notes import Notes
+from betastar.readers.results.roles import Roles, main_sets, result_columns
+from betastar.readers.results.selection import Selection
+from betastar.readers.results.values import Values
 from betastar.readers.table import Table, plain
-from betastar.readers.values import Values
 
 PAIR = "pair"
 

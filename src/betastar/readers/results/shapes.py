@@ -9,9 +9,9 @@ import numpy as np
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank, packed
-from betastar.readers.pivot import pivoted
+from betastar.readers.results.pivot import pivoted
+from betastar.readers.results.values import digits_of
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
-from betastar.readers.values import digits_of
 
 Row = Sequence[str]
 UPPER_LEVELS = 3
