@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betastar.core.arrays import Array, Bools, Floats
+from betastar.core.ratios import simple_fractions
 from betastar.errors import InputError
 
 Names = tuple[str, ...] | None
 
+METHOD_LIMIT = 20_000_000
 COUNT_LIMIT = 2**53
 SMALLEST_SHARE = 1e-30
 
@@ -57,6 +59,8 @@ def _numbers(columns: Mapping[str, ArrayLike], names: Names) -> dict[str, Array]
         raise InputError(f"The lengths differ: {found}. Give one value for each method.")
     if not any(lengths.values()):
         raise InputError("There are no methods. Give at least one.")
+    if max(lengths.values()) > METHOD_LIMIT:
+        raise InputError(f"There are more than {METHOD_LIMIT:,} methods. Rank a part of them.")
     return arrays
 
 
@@ -84,6 +88,10 @@ def _share(values: Array, role: str, names: Names) -> Floats:
     if not shares.min() >= SMALLEST_SHARE:
         tiny = (shares > 0) & (shares < SMALLEST_SHARE)
         _refuse(tiny, role, shares, names, f"Below {SMALLEST_SHARE:g} only 0 is accepted: round it.")
+    if values.dtype == np.float32:
+        # Single precision is far noisier than the engine allows for, so its fractions are recovered here.
+        known = ~np.isnan(shares)
+        shares[known] = np.divide(*simple_fractions(shares[known], noise=2.0**-23))
     return _frozen(shares)
 
 

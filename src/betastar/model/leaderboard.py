@@ -8,7 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from betastar.core.arrays import Floats
+from betastar.core.arrays import Bools, Floats
+from betastar.core.lines import Lines
+from betastar.core.ratios import Ratios
+from betastar.core.swaps import Swaps
 from betastar.errors import InputError
 from betastar.model import checks
 from betastar.model.counts import Cases, Counts
@@ -76,6 +79,21 @@ class Leaderboard:
     def names(self) -> Sequence[str]:
         """The methods' names. Unnamed methods are numbered from 1."""
         return self.given_names or tuple(map(str, range(1, len(self) + 1)))
+
+    @cached_property
+    def found_something(self) -> Bools:
+        """Where TP is above 0. The other entries rank last at every β, and have no line."""
+        return (self.precision > 0) & (self.recall > 0)
+
+    @cached_property
+    def swaps(self) -> Swaps:
+        """The values of β² at which methods change places. F_β ranks by FP/TP + β²·FN/TP, lowest first."""
+        kept = slice(None) if self.found_something.all() else self.found_something
+        if self.counts:
+            tp, fp, fn = self.counts.tp[kept], self.counts.fp[kept], self.counts.fn[kept]
+            return Swaps(Lines(Ratios.of(fp, tp), Ratios.of(fn, tp)))
+        # These are the same costs plus 1, which changes no order and loses no digits.
+        return Swaps(Lines(Ratios(1 / self.precision[kept]), Ratios(1 / self.recall[kept])))
 
     def __len__(self) -> int:
         return len(self.recall)

@@ -1,0 +1,87 @@
+"""Non-negative rationals in bulk: doubles for speed, and whole numbers where doubles cannot decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from betastar.core.arrays import Array, Floats, Ints
+
+NOISE = 2.0**-46
+"""How far a double may lie from its fraction, relatively. It covers a ratio of two 15-digit numbers."""
+
+Fractions = tuple[Array, Array]
+"""Numerators and denominators: int64, or Python integers where those would overflow."""
+
+
+@dataclass(frozen=True, eq=False)
+class Ratios:
+    """Doubles that stand for fractions. Fractions that were not given are recovered when asked for."""
+
+    values: Floats
+    given: Fractions | None = None
+
+    @classmethod
+    def of(cls, top: Array, bottom: Array) -> Self:
+        return cls(top / bottom, None if top.dtype.kind == "f" else (top, bottom))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        values = np.concatenate([part.values for part in parts])
+        if not any(part.given for part in parts):
+            return cls(values)
+        tops, bottoms = zip(*(part.exact(slice(None)) for part in parts), strict=True)
+        return cls(values, (np.concatenate(tops), np.concatenate(bottoms)))
+
+    def exact(self, index: Ints | slice) -> Fractions:
+        if self.given:
+            return self.given[0][index], self.given[1][index]
+        return simple_fractions(self.values[index])
+
+
+def simple_fractions(values: Floats, noise: float = NOISE) -> Fractions:
+    """For each value, the first convergent of its continued fraction that lies within the noise.
+
+    >>> simple_fractions(np.array([0.1 + 0.2, 2 / 3]))
+    (array([3, 2]), array([10,  3]))
+    """
+    found = np.empty((2, len(values)))
+    waiting = np.arange(len(values))
+    term = np.rint(values)
+    rest = values - term
+    top, bottom, last_top, last_bottom = term, *np.repeat([[1.0], [1.0], [0.0]], len(values), axis=1)
+    while True:
+        far = np.abs(top / bottom - values) > noise * values
+        if not far.all() or not len(far):
+            found[0, waiting], found[1, waiting] = top, bottom
+            if not far.any():
+                break
+            state = (waiting, values, rest, top, bottom, last_top, last_bottom)
+            waiting, values, rest, top, bottom, last_top, last_bottom = (part[far] for part in state)
+        rest = 1 / rest
+        term = np.rint(rest)
+        rest -= term
+        top, last_top = term * top + last_top, top
+        bottom, last_bottom = term * bottom + last_bottom, bottom
+    found = np.abs(found)
+    whole = found.astype(np.int64) if found.max(initial=0) < 2**62 else np.frompyfunc(int, 1, 1)(found)
+    return whole[0], whole[1]
+
+
+def times(left: Array, right: Array | int) -> Array:
+    """An exact product of non-negative whole numbers, with room left to add two such products."""
+    largest = right if isinstance(right, int) else int(right.max(initial=0))
+    fits = left.dtype != object and int(left.max(initial=1) or 1) * largest < 2**62
+    product: Array = (left if fits else left.astype(object)) * right
+    return product
+
+
+def sort_keys(top: Array, bottom: Array) -> Array:
+    """Keys that order and tie exactly as the fractions do."""
+    largest = int(bottom.max())
+    if int(top.max()) * largest < 2**52:
+        # Division rounds correctly, and unequal fractions this small are more than an ulp apart.
+        return np.asarray(top / bottom, dtype=np.float64)
+    keys: Array = (top.astype(object) << 2 * largest.bit_length()) // bottom.astype(object)
+    return keys

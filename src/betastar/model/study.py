@@ -1,0 +1,49 @@
+"""What is found about many leaderboards together."""
+
+from dataclasses import dataclass
+
+from betastar.model.groups import Key, Skipped
+from betastar.model.result import Result
+from betastar.model.verdict import Verdict
+
+NEAR_F1 = 0.5, 2.0
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Over the groups that have a contested pair. Correlations are Pearson's, between logarithms."""
+
+    groups_with_beta: int
+    near_f1: int = 0
+    beta_min: float | None = None
+    beta_max: float | None = None
+    pooled_beta: float | None = None
+    mean_optimality_f1: float | None = None
+    mean_optimality_heuristic: float | None = None
+    mean_optimality_pooled: float | None = None
+    heuristic_correlation: float | None = None
+    class_ratio_correlation: float | None = None
+
+
+@dataclass(frozen=True)
+class MeanRank:
+    method: str
+    mean_rank: float
+    first_places: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Result):
+    """A verdict for each group, and what they show together."""
+
+    groups: tuple[tuple[Key, Verdict], ...]
+    skipped: tuple[Skipped, ...]
+    summary: Summary
+    mean_ranks: tuple[MeanRank, ...]
+    """Best first, over the `complete_groups`: those that every method entered."""
+    complete_groups: int
+    source: str = ""
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"Study({len(self.groups)} groups, {len(self.skipped)} skipped, {self.summary})"

@@ -1,0 +1,131 @@
+"""Everything that is found about one leaderboard."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from betastar.core.arrays import Floats, Ints
+from betastar.core.sorting import sorted_within
+from betastar.model.leaderboard import Leaderboard
+from betastar.model.optimum import Audit, Optimum
+from betastar.model.result import Result
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking:
+    """Each method's rank and score, in the leaderboard's own order. Ties share the lowest rank."""
+
+    ranks: Ints
+    scores: Floats
+
+    @cached_property
+    def order(self) -> Ints:
+        """The methods' positions in the leaderboard, best first."""
+        return sorted_within(self.ranks, np.arange(len(self.ranks)))
+
+    def __repr__(self) -> str:
+        return f"Ranking({len(self.ranks)} methods)"
+
+
+@dataclass(frozen=True)
+class Winner:
+    """A method that is first for every β from `low` to `high`."""
+
+    method: str
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Leader:
+    """A method near the top, with its best and worst rank over all β."""
+
+    method: str
+    best_rank: int
+    worst_rank: int
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    """β* as each distinct performance is removed, over the removals that leave a contested pair."""
+
+    beta_low: float | None
+    beta_high: float | None
+    most_influential: str | None
+    beta_without_it: float | None
+    changes_first_place: tuple[str, ...]
+    """The entries, other than the winner, whose removal puts another method first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """Percentile intervals over paired resamples. The arrays are in the leaderboard's order."""
+
+    resamples: int
+    seed: int
+    confidence: float
+    without_beta: int
+    beta_low: float | None
+    beta_high: float | None
+    rank_low: Ints = field(repr=False)
+    rank_high: Ints = field(repr=False)
+    win_share: Floats = field(repr=False)
+
+
+@dataclass(frozen=True)
+class RocBalance:
+    """The weight w at which (1 − w)·specificity + w·sensitivity ranks midway between the two."""
+
+    contested_pairs: int
+    sensitivity_weight: float | None
+    published_weight: float
+    balanced_accuracy_recall_share: float | None
+    balanced_accuracy_optimality: float
+    kendall_distance: float | None
+    """The share of pairs that this ranking and the F_β ranking put in opposite orders."""
+    ranking: Ranking
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict(Result):
+    """A ranking, the β that it was made at, and the evidence."""
+
+    board: Leaderboard
+    optimum: Optimum
+    published: Audit
+    """The audit of the β that `ranking` uses: the plateau's, the one fixed beforehand, or else 1."""
+    beta_was_fixed: bool
+    ranking: Ranking
+    f1_ranks: Ints = field(repr=False)
+    audits: tuple[Audit, ...]
+    winners: tuple[Winner, ...]
+    leaders: tuple[Leader, ...]
+    tie_decided_first: bool
+    """Whether β* itself ties two performances for first place."""
+    rests_on: tuple[str, int] | None
+    """An entry that is in most of the contested pairs, and in how many."""
+    leave_one_out: LeaveOneOut | None
+    roc: RocBalance | None = None
+    bootstrap: Bootstrap | None = None
+
+    @property
+    def beta(self) -> float:
+        """The β that `ranking` uses."""
+        assert self.published.beta is not None
+        return self.published.beta
+
+    @property
+    def first(self) -> list[str]:
+        """The method in first place, or all that share it."""
+        return self._first(self.ranking.ranks)
+
+    @property
+    def first_by_f1(self) -> list[str]:
+        return self._first(self.f1_ranks)
+
+    def _first(self, ranks: Ints) -> list[str]:
+        return [self.board.names[row] for row in (ranks == 1).nonzero()[0]]
+
+    def audit(self, label: str) -> Audit | None:
+        return next((audit for audit in self.audits if audit.label == label), None)
