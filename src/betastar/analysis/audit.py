@@ -1,0 +1,143 @@
+"""Where does a score's ranking stand between precision and recall?"""
+
+from fractions import Fraction
+from math import inf, sqrt
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from betastar.analysis.optimum import count_pairs, optimality
+from betastar.analysis.plateau import as_typed
+from betastar.analysis.ranking import squared
+from betastar.analysis.scores import all_counts, built_in_score, has_tn
+from betastar.core import inversions
+from betastar.core.arrays import Array, Floats, Ints
+from betastar.core.lines import Weight
+from betastar.core.ratios import NOISE, Ratios
+from betastar.core.sorting import by_item, sorted_within
+from betastar.core.swaps import Swaps
+from betastar.errors import InputError
+from betastar.model.leaderboard import Leaderboard
+from betastar.model.optimum import Audit
+
+
+def audit(
+    board: Leaderboard,
+    beta: float | None = None,
+    *,
+    recall_share: float | None = None,
+    score: str | ArrayLike | None = None,
+) -> Audit:
+    """Audit one of three things: an F_β, the β that has a wanted recall share, or any other score.
+
+    `score` is a built-in name (accuracy, balanced-accuracy, mcc, kappa, iou, sivf) or one value a method,
+    where higher is better.
+
+    >>> board = Leaderboard.from_precision_recall([0.9, 0.8, 0.6], [0.5, 0.8, 0.7])
+    >>> audit(board, beta=2).recall_share, audit(board, beta=2).optimality
+    (1.0, 0.5)
+    """
+    if [beta is None, recall_share is None, score is None].count(False) != 1:
+        raise InputError("An audit is of one thing. Give just one of beta, recall_share and score.")
+    if beta is not None:
+        return audit_weight(board, f"F{typed(beta)}", squared(board, beta), float(beta))
+    if recall_share is not None:
+        return _audit_target(board, recall_share)
+    if isinstance(score, str):
+        return audit_values(board, score, built_in_score(board, score))
+    return audit_values(board, "score", np.asarray(score))
+
+
+def typed(number: float) -> str:
+    """The shortest text that gives a number back: 2, 0.44, inf."""
+    return repr(float(number)).removesuffix(".0")
+
+
+def share_below(swaps: Swaps, q: Weight) -> float | None:
+    """The part of the swaps that lie below q. Those on it count half."""
+    return sum(swaps.count(q)) / (2 * swaps.total) if swaps.total else None
+
+
+def audit_weight(board: Leaderboard, label: str, q: Weight, beta: float | None = None) -> Audit:
+    return _on_board(board, label, sqrt(q) if beta is None else beta, share_below(board.swaps, q))
+
+
+def rules_of_thumb(board: Leaderboard) -> list[Audit]:
+    """The paper's heuristic, β² = mean FP / mean FN, and the skew-insensitive F1, where counts allow."""
+    found = []
+    if board.counts and (board.counts.fp.any() or board.counts.fn.any()):
+        found.append(audit_weight(board, "heuristic", _ratio_of_sums(board.counts.fp, board.counts.fn)))
+    if has_tn(board):
+        tp, fp, fn, tn = all_counts(board, "SIVF")
+        negatives, positives = fp + tn, tp + fn
+        priors = positives / np.maximum(negatives + positives, 1e-300)
+        if np.ptp(priors) <= 1e-9 * priors.max():
+            found.append(audit_weight(board, "SIVF", _ratio_of_sums(negatives, positives)))
+        else:
+            # SIVF is an F_β only on one test set.
+            found.append(audit_values(board, "SIVF", built_in_score(board, "sivf")))
+    return found
+
+
+def audit_values(board: Leaderboard, label: str, values: Array) -> Audit:
+    """Entries that share a precision and recall count once, with the mean of their values."""
+    if values.shape != (len(board),) or values.dtype.kind not in "biuf":
+        raise InputError(f"The score {label} needs one number for each of the {len(board)} methods.")
+    if not np.isfinite(values).all():
+        name = board.names[int(np.isfinite(values).argmin())]
+        raise InputError(f'"{name}": {label} is missing or infinite. Fill it in, or leave the method out.')
+    lines = board.swaps.lines
+    line = np.full(len(board), len(lines))
+    line[board.found_something] = lines.line_of_entry
+    levels = _levels(-np.bincount(line, values) / np.bincount(line))
+    by_precision = np.arange(len(levels))
+    by_recall = np.concatenate([lines.last_order, by_precision[len(lines) :]])
+    # Breaking its ties each way in turn counts a contested tie as half, and an uncontested one as agreed.
+    towards_precision = sorted_within(levels, by_precision)
+    towards_recall = by_recall[sorted_within(levels[by_recall], by_precision)]
+    least, most = inversions.count(towards_precision), inversions.count(towards_recall)
+    total = board.swaps.total
+    reversed_pairs = (least + inversions.count(by_item(by_recall)[towards_precision]) - total) // 2
+    share = ((least + most) / 2 - reversed_pairs) / total if total else None
+    return _on_board(board, label, None, share, reversed_pairs)
+
+
+def check_share(share: float) -> None:
+    if not 0 <= share <= 1:
+        raise InputError(f"The recall share is {share:g}. Give a number from 0 to 1, such as 0.8.")
+
+
+def _audit_target(board: Leaderboard, share: float) -> Audit:
+    check_share(share)
+    if not board.swaps.total:
+        return _on_board(board, "target", None, None)
+    return audit_weight(board, "target", board.swaps.quantile(as_typed(share)))
+
+
+def _on_board(
+    board: Leaderboard, label: str, beta: float | None, share: float | None, reversed_pairs: int = 0
+) -> Audit:
+    pairs, contested = count_pairs(board), board.swaps.total
+    to_recall = (share or 0) * contested
+    taus = [
+        1 - 2 * (part + reversed_pairs) / pairs if pairs else None
+        for part in (to_recall, contested - to_recall)
+    ]
+    return Audit(label, beta, share, optimality(share), taus[0], taus[1], reversed_pairs)
+
+
+def _levels(values: Floats) -> Ints:
+    """Dense ranks, where rounding noise does not split a tie."""
+    order = values.argsort()
+    ascending = values[order]
+    steps = np.diff(ascending, prepend=ascending[0]) > NOISE * np.abs(ascending)
+    return by_item(order, steps.cumsum())
+
+
+def _ratio_of_sums(top: Array, bottom: Array) -> Weight:
+    if not bottom.any():
+        return inf
+    if top.dtype.kind != "f":
+        return Fraction(sum(top.tolist()), sum(bottom.tolist()))
+    numerator, denominator = Ratios(np.array([top.sum() / bottom.sum()])).exact(slice(None))
+    return Fraction(int(numerator[0]), int(denominator[0]))

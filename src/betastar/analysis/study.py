@@ -1,0 +1,86 @@
+"""Many leaderboards at once: the paper's main experiment."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import inf, sqrt
+from statistics import fmean
+from typing import Unpack
+
+import numpy as np
+
+from betastar.analysis.audit import audit_weight
+from betastar.analysis.scores import all_counts, has_tn
+from betastar.analysis.verdict import RankOptions, rank
+from betastar.core.lines import Lines
+from betastar.core.swaps import Swaps
+from betastar.errors import InputError
+from betastar.model.groups import Groups, label
+from betastar.model.leaderboard import Leaderboard
+from betastar.model.study import NEAR_F1, MeanRank, Study, Summary
+from betastar.model.verdict import Verdict
+
+
+def study(groups: Groups | Mapping[str, Leaderboard], **options: Unpack[RankOptions]) -> Study:
+    """Rank each group as `rank` does, and sum up how β* varies between them."""
+    if not isinstance(groups, Groups):
+        groups = Groups(tuple(({"group": str(name)}, board) for name, board in groups.items()))
+    found = []
+    for key, board in groups.boards:
+        try:
+            found.append((key, rank(board, **options)))
+        except InputError as error:
+            raise InputError(f"In the group {label(key)}: {error}") from None
+    verdicts = [verdict for _, verdict in found]
+    summary = _summary([verdict for verdict in verdicts if verdict.optimum.beta])
+    return Study(tuple(found), groups.skipped, summary, *_mean_ranks(verdicts), groups.source, groups.notes)
+
+
+def analyse(source: Leaderboard | Groups, **options: Unpack[RankOptions]) -> Verdict | Study:
+    return study(source, **options) if isinstance(source, Groups) else rank(source, **options)
+
+
+def _summary(verdicts: Sequence[Verdict]) -> Summary:
+    if not verdicts:
+        return Summary(groups_with_beta=0)
+    boards = [verdict.board for verdict in verdicts]
+    betas = [sqrt(board.swaps.median) for board in boards]
+    pooled = Swaps(Lines.pooled([board.swaps.lines for board in boards])).median
+    heuristics = [verdict.audit("heuristic") for verdict in verdicts]
+    known = [heuristic.optimality for heuristic in heuristics if heuristic]
+    return Summary(
+        groups_with_beta=len(boards),
+        near_f1=sum(NEAR_F1[0] <= beta <= NEAR_F1[1] for beta in betas),
+        beta_min=min(betas),
+        beta_max=max(betas),
+        pooled_beta=sqrt(pooled),
+        mean_optimality_f1=fmean(f1.optimality for verdict in verdicts if (f1 := verdict.audit("F1"))),
+        mean_optimality_heuristic=fmean(known) if known else None,
+        mean_optimality_pooled=fmean(audit_weight(board, "pooled", pooled).optimality for board in boards),
+        heuristic_correlation=_log_correlation(betas, [each.beta if each else None for each in heuristics]),
+        class_ratio_correlation=_log_correlation(betas, [_class_ratio(board) for board in boards]),
+    )
+
+
+def _class_ratio(board: Leaderboard) -> float | None:
+    if not has_tn(board):
+        return None
+    tp, fp, fn, tn = (part.sum(dtype=float) for part in all_counts(board, "the class ratio"))
+    return float((fp + tn) / (tp + fn))
+
+
+def _log_correlation(betas: Sequence[float], predictors: Sequence[float | None]) -> float | None:
+    logs = np.log([pair for pair in zip(betas, predictors, strict=True) if pair[1] and pair[1] < inf])
+    if len(logs) < 3 or np.ptp(logs, axis=0).min() < 1e-9:
+        return None
+    return float(np.corrcoef(logs.T)[0, 1])
+
+
+def _mean_ranks(verdicts: Sequence[Verdict]) -> tuple[tuple[MeanRank, ...], int]:
+    everyone = {name for verdict in verdicts for name in verdict.board.names}
+    complete = [each for each in verdicts if len(each.board) == len(set(each.board.names)) == len(everyone)]
+    ranks = defaultdict(list)
+    for verdict in complete:
+        for name, place in zip(verdict.board.names, verdict.ranking.ranks.tolist(), strict=True):
+            ranks[name].append(place)
+    means = [MeanRank(name, fmean(places), places.count(1)) for name, places in ranks.items()]
+    return tuple(sorted(means, key=lambda each: each.mean_rank)), len(complete)
