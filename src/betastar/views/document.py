@@ -1,26 +1,29 @@
 """The one form that every result takes before it is written: sentences and tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import singledispatch
 from typing import Any, Literal
 
 from betastar.core.arrays import Array
 
+APART = "apart"
+"""The style with as many decimals as tell unequal values apart, and at least three."""
+
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph. The answer leads; an aside is a caveat or a note on the input."""
+    """A paragraph. The answer leads. A note is about the input, and commands send it to standard error."""
 
     words: str
-    role: Literal["answer", "body", "aside"] = "body"
+    role: Literal["answer", "body", "aside", "note"] = "body"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """`key` heads a CSV or a data frame, which hold raw values. `heading` and `style` are for readers.
 
-    `style` is a format specification such as ".3f" or ".0%". Without one, values are written as they are.
+    `style` is `APART`, or a format specification such as ".3f". Without one, values are written as they are.
     None and NaN stand for what is undefined. A column with no heading is only in CSV and data frames.
     """
 
@@ -32,15 +35,19 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
-    """A document's `main` table is the one that CSV, LaTeX and data frames hold."""
+    """CSV, LaTeX and data frames hold the `main` table, unless another is asked for by its title."""
 
     title: str
     columns: Sequence[Column]
     main: bool = False
     caption: str = ""
+    on_request: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    def head(self, rows: int | None) -> "Table":
+        return replace(self, columns=[replace(each, values=each.values[:rows]) for each in self.columns])
 
 
 Document = list[Text | Table]

@@ -1,0 +1,23 @@
+"""Print each job's time as a ratio to its baseline: python benchmarks/run.py [AREA...]
+
+An area is a file here with `measure(folder)`, which makes its inputs in that folder and yields rows.
+"""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+AREAS = ("engine", "tables", "outputs", "figures", "analyses", "predictions", "masks")
+
+
+def main(areas):
+    print("| Job | Against | Ratio | Aim | Peak MB |\n|:--|:--|--:|:--|--:|")
+    for area in areas:
+        with TemporaryDirectory() as folder:
+            for row in import_module(area).measure(Path(folder)):
+                print(f"| {' | '.join(row.cells())} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or AREAS)

@@ -1,0 +1,91 @@
+"""Where a command's result goes."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import click
+
+from betastar.errors import InputError
+from betastar.views.document import Text, describe
+from betastar.views.render import Format, render, write
+from betastar.views.words import counted
+from betastar.views.writers.cells import printable
+
+
+@dataclass(frozen=True)
+class Output:
+    format: Format
+    table: str | None
+    top: int | None
+    report: Path | None
+    figures: Path | None
+    figure_format: str
+
+    def check(self, inputs: Iterable[str | Path | None] = ()) -> None:
+        """Refuse, before the work starts, paths that would touch an input or cannot be written."""
+        given = [Path(each) for each in inputs if each and Path(each).exists()]
+        if self.report:
+            check_file(self.report, "--report", given)
+        if self.figures:
+            nearest = next(
+                each for each in (self.figures.resolve(), *self.figures.resolve().parents) if each.exists()
+            )
+            for each in given:
+                if each.is_dir() and nearest.is_relative_to(each.resolve()):
+                    raise InputError(
+                        f"{self.figures} is among the inputs, in {each}. Give --figures another folder."
+                    )
+            _check_folder(nearest, self.figures, "--figures")
+
+    def show(self, result: object) -> None:
+        """Write the files, then the notes to standard error and the result to standard output."""
+        document = describe(result)
+        notes = dict.fromkeys(each for each in document if isinstance(each, Text) and each.role == "note")
+        document = [each for each in document if not (isinstance(each, Text) and each in notes)]
+        width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else 80
+        if self.format == "json":
+            text = render(result, "json")
+        else:
+            text = write(
+                document, self.format, table=self.table, top=self.top, width=width, colour=sys.stdout.isatty()
+            )
+        for words in [note.words for note in notes] + self._save(result):
+            click.secho(printable(words), dim=True, err=True)
+        # Only the terminal's format follows its encoding. The others are files, and always UTF-8.
+        click.echo(text if self.format == "table" else text.encode(errors="backslashreplace"))
+
+    def _save(self, result: object) -> list[str]:
+        saved = []
+        if self.figures:
+            from betastar.views.figures import save_figures
+
+            paths = save_figures(result, self.figures, self.figure_format)
+            saved.append(f"Wrote {counted(len(paths), 'figure')} to {self.figures}.")
+        if self.report:
+            from betastar.views.report import save_report
+
+            save_report(result, self.report)
+            saved.append(f"Wrote the report to {self.report}.")
+        return saved
+
+
+def check_file(path: Path, option: str, inputs: Iterable[Path]) -> None:
+    if path.exists():
+        if any(path.samefile(each) for each in inputs):
+            raise InputError(f"{path} is an input, and would be overwritten. Give {option} another name.")
+        if not path.is_file():
+            raise InputError(f"{path} is not a file. Give {option} the name of a file to write.")
+    _check_folder(path.resolve().parent, path, option)
+
+
+def _check_folder(folder: Path, path: Path, option: str) -> None:
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"{path} cannot be written: {error.strerror}. Give {option} a place in a folder that you can write to."
+        ) from None

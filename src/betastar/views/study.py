@@ -1,0 +1,155 @@
+"""A study as a document and as JSON."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from betastar.model.groups import Key, label
+from betastar.model.study import NEAR_F1, Study, Summary
+from betastar.model.verdict import Verdict
+from betastar.views import sentences
+from betastar.views.document import APART, Column, Document, Table, Text, describe, record
+from betastar.views.verdict import ranking_columns
+from betastar.views.words import counted, percent, rough, some
+
+
+@describe.register
+def _(study: Study) -> Document:
+    document: Document = [Text(answer(study), "answer")]
+    document += [Text(words) for words in (_evidence(study.summary), _fragile(study)) if words]
+    if study.groups:
+        document += [groups_table(study), _mean_ranks(study), _rankings(study)]
+    reasons = defaultdict(list)
+    for skipped in study.skipped:
+        reasons[skipped.reason].append(label(skipped.group))
+    document += [
+        Text(f"Not ranked: {some(groups, 12)}. {reason}", "aside") for reason, groups in reasons.items()
+    ]
+    return document + [Text(note, "note") for note in study.notes]
+
+
+@record.register
+def _(study: Study) -> dict[str, Any]:
+    return {
+        "groups": [{"group": key} | record(verdict) for key, verdict in study.groups],
+        "skipped": [vars(skipped) for skipped in study.skipped],
+        "summary": vars(study.summary) | {"complete_groups": study.complete_groups},
+        "mean_ranks": [vars(each) for each in study.mean_ranks],
+        "source": study.source,
+        "notes": study.notes,
+    }
+
+
+def answer(study: Study) -> str:
+    found, groups = study.summary, len(study.groups)
+    if found.beta_min is None or found.beta_max is None or found.pooled_beta is None:
+        if not groups:
+            return "No group can be ranked."
+        return "Every β gives the same rankings, since no group has a contested pair. Rank by F1."
+    where = counted(found.groups_with_beta, "group")
+    if found.groups_with_beta < groups:
+        where = f"the {found.groups_with_beta:,} of {groups:,} groups that have a contested pair"
+    return (
+        f"The optimal β runs from {rough(found.beta_min)} to {rough(found.beta_max)} over {where}. "
+        f"If one β must serve them all, take the pooled β, {rough(found.pooled_beta)}."
+    )
+
+
+def _evidence(found: Summary) -> str:
+    if not found.groups_with_beta:
+        return ""
+    means = {
+        "F1": found.mean_optimality_f1,
+        "the pooled β": found.mean_optimality_pooled,
+        "the heuristic": found.mean_optimality_heuristic,
+    }
+    correlations = {
+        "the heuristic": found.heuristic_correlation,
+        "the class ratio": found.class_ratio_correlation,
+    }
+    words = (
+        f"The optimal β lies between {NEAR_F1[0]:g} and {NEAR_F1[1]:g} in {counted(found.near_f1, 'group')}. Mean "
+        f"optimality is {some([f'{percent(mean)} for {name}' for name, mean in means.items() if mean is not None])}."
+    )
+    known = [f"{r:.2f} with {name}" for name, r in correlations.items() if r is not None]
+    return f"{words} On a log scale its correlation is {some(known)}." if known else words
+
+
+def _fragile(study: Study) -> str:
+    groups = [label(key) for key, verdict in study.groups if sentences.caveat(verdict)]
+    if not groups:
+        return ""
+    basis = f"fewer than {sentences.FEW_PAIRS} contested pairs, or mostly on one entry"
+    return f"In {counted(len(groups), 'group')} β rests on {basis}: {some(groups)}."
+
+
+def groups_table(study: Study) -> Table:
+    verdicts = [verdict for _, verdict in study.groups]
+
+    def column(key: str, heading: str, read: Callable[[Verdict], Any], style: str = "") -> Column:
+        return Column(key, heading, [read(verdict) for verdict in verdicts], style)
+
+    def optimality(name: str) -> Column:
+        found = [audit.optimality if (audit := verdict.audit(name)) else None for verdict in verdicts]
+        return Column(f"optimality_{name}", "F1 opt." * (name == "F1"), found, ".0%")
+
+    columns = [
+        column("methods", "", lambda each: each.optimum.methods),
+        column("contested_pairs", "Pairs", lambda each: each.optimum.contested_pairs, ","),
+        column("beta", "β*", lambda each: each.optimum.beta, "#.3g"),
+        column("ranked_at", "Rank at", lambda each: each.beta, ".15g"),
+        *map(optimality, dict.fromkeys(audit.label for verdict in verdicts for audit in verdict.audits)),
+        column("first", "First", lambda each: some(each.first, 2) if each.winners else None),
+    ]
+    if verdicts[0].roc:
+        columns.append(
+            column(
+                "sensitivity_weight", "ROC w", lambda each: each.roc and each.roc.sensitivity_weight, ".3f"
+            )
+        )
+    if verdicts[0].bootstrap:
+        columns += [
+            column("beta_low", "β* from", lambda each: each.bootstrap and each.bootstrap.beta_low, "#.3g"),
+            column("beta_high", "to", lambda each: each.bootstrap and each.bootstrap.beta_high, "#.3g"),
+        ]
+    keys = _key_columns([key for key, _ in study.groups], columns)
+    return Table("Groups", keys + columns, main=True, caption=answer(study))
+
+
+def _key_columns(keys: list[Key], beside: Iterable[Column]) -> list[Column]:
+    taken = {column.key for column in beside}
+    names = dict.fromkeys(chain.from_iterable(keys))
+    return [
+        Column(f"group_{name}" if name in taken else name, name, [key.get(name) for key in keys])
+        for name in names
+    ]
+
+
+def _mean_ranks(study: Study) -> Table | Text:
+    if not study.mean_ranks:
+        return Text("There are no mean ranks, since no group was entered by every method.", "aside")
+    columns = [
+        Column("method", "Method", [each.method for each in study.mean_ranks]),
+        Column("mean_rank", "Mean rank", [each.mean_rank for each in study.mean_ranks], APART),
+        Column("first_places", "Times first", [each.first_places for each in study.mean_ranks]),
+    ]
+    return Table(
+        f"Mean ranks over the {counted(study.complete_groups, 'group')} that all methods entered", columns
+    )
+
+
+def _rankings(study: Study) -> Table:
+    """Every group's ranking in one long table, with the columns that all of them have."""
+    parts = [{column.key: column for column in ranking_columns(verdict)} for _, verdict in study.groups]
+    columns = [
+        replace(column, values=np.concatenate([part[key].values for part in parts]))
+        for key, column in parts[0].items()
+        if all(key in part for part in parts)
+    ]
+    columns = [replace(each, heading="Score") if each.key == "score" else each for each in columns]
+    keys = [key for key, verdict in study.groups for _ in range(len(verdict.board))]
+    return Table("Rankings", _key_columns(keys, columns) + columns, on_request=True)

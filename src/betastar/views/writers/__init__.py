@@ -1,0 +1,1 @@
+"""Each writes a document in one format, and keeps users' text as text in it."""

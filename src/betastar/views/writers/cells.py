@@ -1,0 +1,54 @@
+"""Values as readers see them."""
+
+from collections.abc import Iterable
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from betastar.views.document import APART, Column, Table
+
+UNDEFINED = "–"
+
+
+def shown(table: Table) -> list[Column]:
+    return [column for column in table.columns if column.heading]
+
+
+def rows(table: Table) -> Iterable[tuple[str, ...]]:
+    return zip(*map(cells, shown(table)), strict=True)
+
+
+def cells(column: Column) -> list[str]:
+    style = f".{decimals_apart(column.values)}f" if column.style == APART else column.style
+    return [
+        UNDEFINED if value is None or value != value else "∞" if value == np.inf else format(value, style)
+        for value in listed(column)
+    ]
+
+
+def listed(column: Column) -> list[Any]:
+    return column.values.tolist() if isinstance(column.values, np.ndarray) else list(column.values)
+
+
+def is_numeric(column: Column) -> bool:
+    return bool(column.style) or any(isinstance(value, Number) for value in column.values[:20])
+
+
+def decimals_apart(values: Any) -> int:
+    distinct = np.unique(np.asarray(values, dtype=float))
+    distinct = distinct[np.isfinite(distinct)]
+    for decimals in range(3, 17):
+        near = (np.diff(distinct) < 1.1 * 10.0**-decimals).nonzero()[0]
+        if all(f"{distinct[at]:.{decimals}f}" != f"{distinct[at + 1]:.{decimals}f}" for at in near):
+            return decimals
+    return 17
+
+
+def printable(text: str) -> str:
+    """Control characters spelled out, so that a name cannot move the cursor or break a row."""
+    if text.isprintable():
+        return text
+    return "".join(
+        mark if mark.isprintable() else " " if mark.isspace() else ascii(mark)[1:-1] for mark in text
+    )

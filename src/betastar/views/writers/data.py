@@ -1,0 +1,104 @@
+"""Raw values for other programs: CSV, JSON and data frames."""
+
+import csv
+import io
+import json
+from collections.abc import Iterator, Mapping
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from betastar.views.document import Column, Table
+from betastar.views.writers.cells import listed
+
+_LARGE = 30_000
+"""Rows. From here on polars writes a table faster than Python does, even counting its import."""
+_FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def as_csv(table: Table) -> str:
+    guarded = Table("", [_guarded(column) for column in table.columns])
+    if len(table) > _LARGE:
+        written: str = _polars(guarded).write_csv()
+        return written.removesuffix("\n")
+    text = io.StringIO()
+    columns = ([None if value != value else value for value in listed(each)] for each in guarded.columns)
+    rows = [[column.key for column in guarded.columns], *zip(*columns, strict=True)]
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue().removesuffix("\n")
+
+
+def _guarded(column: Column) -> Column:
+    """A leading apostrophe stops a spreadsheet from running a name as a formula."""
+
+    def guard(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_MARKS) else value
+
+    is_numbers = isinstance(column.values, np.ndarray) and column.values.dtype.kind in "biuf"
+    return Column(guard(column.key), "", column.values if is_numbers else list(map(guard, column.values)))
+
+
+def as_frame(table: Table, backend: Any) -> Any:
+    import narwhals
+
+    return narwhals.from_dict(
+        {column.key: _typed(column) for column in table.columns}, backend=backend
+    ).to_native()
+
+
+def as_json(value: Any) -> str:
+    """Strict JSON, with one row of a table on each line."""
+    return "".join(_pieces(value, "\n"))
+
+
+def _pieces(value: Any, margin: str) -> Iterator[str]:
+    inner = margin + "  "
+    if isinstance(value, Table):
+        yield from ("[", inner, _json_rows(value, inner), margin, "]") if len(value) else "[]"
+    elif isinstance(value, Mapping) and any(
+        isinstance(each, Table | Mapping | list | tuple) for each in value.values()
+    ):
+        for index, (key, each) in enumerate(value.items()):
+            yield f"{',' if index else '{'}{inner}{_encode(key)}: "
+            yield from _pieces(each, inner)
+        yield margin + "}"
+    elif isinstance(value, list | tuple) and value:
+        for index, each in enumerate(value):
+            yield ("," if index else "[") + inner
+            yield from _pieces(each, inner)
+        yield margin + "]"
+    elif isinstance(value, Mapping):
+        yield _encode({key: _strict(each) for key, each in value.items()})
+    else:
+        yield _encode(_strict(value))
+
+
+def _json_rows(table: Table, margin: str) -> str:
+    if len(table) > _LARGE:
+        written: str = _polars(table).write_json()
+        return written[1:-1]
+    keys = [column.key for column in table.columns]
+    rows = zip(*(map(_strict, listed(column)) for column in table.columns), strict=True)
+    return f",{margin}".join(_encode(dict(zip(keys, row, strict=True))) for row in rows)
+
+
+def _strict(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not isfinite(value) else value
+
+
+def _polars(table: Table) -> Any:
+    import polars
+
+    columns = {column.key: _typed(column) for column in table.columns}
+    return polars.DataFrame(columns, nan_to_null=True, strict=False)
+
+
+def _typed(column: Column) -> Any:
+    return (
+        column.values
+        if isinstance(column.values, np.ndarray) and column.values.dtype != object
+        else listed(column)
+    )

@@ -1,0 +1,100 @@
+"""A document as Markdown, LaTeX or HTML."""
+
+import re
+from html import escape
+
+from betastar.views.document import Document, Table, Text
+from betastar.views.writers.cells import is_numeric, printable, rows, shown
+
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {mark: f"{{{mark}}}" for mark in "[]*`"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "−": "$-$", "∞": r"$\infty$", "²": "$^2$"}
+    | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$", "→": r"$\to$"}
+    | {
+        letter: f"$\\{name}$"
+        for letter, name in zip(
+            "αβγδεκλμπστΔ",
+            ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu", "pi", "sigma", "tau", "Delta"],
+            strict=True,
+        )
+    }
+)
+_ROWS_ON_A_PAGE = 40
+
+
+def markdown(document: Document) -> str:
+    return "\n\n".join(_markdown_block(block) for block in document)
+
+
+def _markdown_block(block: Text | Table) -> str:
+    if isinstance(block, Text):
+        words = _as_markdown(block.words)
+        return f"**{words}**" if block.role == "answer" else re.sub(r"^(\d*)([-+.)])(?= )", r"\1\\\2", words)
+    lines = [
+        [_as_markdown(column.heading) for column in shown(block)],
+        ["--:" if is_numeric(column) else ":--" for column in shown(block)],
+        *(map(_as_markdown, row) for row in rows(block)),
+    ]
+    return f"### {_as_markdown(block.title)}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _as_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$#]", r"\\\g<0>", printable(text))
+
+
+def latex(table: Table) -> str:
+    """One booktabs table: a float, or a longtable if it would not fit on a page."""
+    columns = shown(table)
+    layout = "".join("r" if is_numeric(column) else "l" for column in columns)
+    caption = rf"\caption{{{_as_latex(table.caption or table.title)}}}"
+    header, *body = (
+        " & ".join(map(_as_latex, row)) + r" \\" for row in [[each.heading for each in columns], *rows(table)]
+    )
+    top = [r"\toprule", header, r"\midrule"]
+    if len(table) > _ROWS_ON_A_PAGE:
+        opening = [
+            rf"\begin{{longtable}}{{{layout}}}",
+            caption + r" \\",
+            *top,
+            r"\endfirsthead",
+            *top,
+            r"\endhead",
+        ]
+        packages, closing = "booktabs,longtable", [r"\end{longtable}", "}"]
+        opening.insert(0, r"{\small")
+    else:
+        opening = [r"\begin{table}", r"\centering\small", caption, rf"\begin{{tabular}}{{{layout}}}", *top]
+        packages, closing = "booktabs", [r"\end{tabular}", r"\end{table}"]
+    return "\n".join([rf"% \usepackage{{{packages}}}", *opening, *body, r"\bottomrule", *closing])
+
+
+def _as_latex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", printable(text).translate(_LATEX))
+
+
+def html(document: Document) -> str:
+    return "\n".join(_html_block(block) for block in document)
+
+
+def _html_block(block: Text | Table) -> str:
+    if isinstance(block, Text):
+        words = escape(printable(block.words))
+        return (
+            f'<p class="{block.role}">'
+            + (f"<strong>{words}</strong>" if block.role == "answer" else words)
+            + "</p>"
+        )
+    sides = ["right" if is_numeric(column) else "left" for column in shown(block)]
+
+    def line(tag: str, cells: list[str] | tuple[str, ...]) -> str:
+        pairs = zip(sides, cells, strict=True)
+        inside = (
+            f'<{tag} style="text-align:{side}">{escape(printable(cell))}</{tag}>' for side, cell in pairs
+        )
+        return f"<tr>{''.join(inside)}</tr>"
+
+    header = line("th", [column.heading for column in shown(block)])
+    body = "\n".join(line("td", row) for row in rows(block))
+    return f"<table><caption>{escape(block.title)}</caption>\n<thead>{header}</thead>\n<tbody>{body}</tbody></table>"

@@ -1,0 +1,49 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+import betastar
+from betastar.cli import betastar as command
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=80)
+settings.load_profile("seeded")
+
+CADA = Path(__file__).parent.parent / "examples" / "cada-rre.csv"
+
+
+@pytest.fixture
+def cada_file():
+    return CADA
+
+
+@pytest.fixture
+def cada():
+    return betastar.read_leaderboard(CADA)
+
+
+class Cli:
+    """The command, run in this process."""
+
+    def run(self, *arguments, input=None):
+        return CliRunner().invoke(command, list(map(str, arguments)), input=input, catch_exceptions=False)
+
+    def output(self, *arguments, input=None):
+        done = self.run(*arguments, input=input)
+        assert done.exit_code == 0, done.stderr
+        return done.stdout
+
+    def json(self, *arguments):
+        return json.loads(self.output(*arguments, "--format", "json"), parse_constant=pytest.fail)
+
+    def refusal(self, *arguments):
+        done = self.run(*arguments)
+        assert (done.exit_code, done.stdout) == (2, "")
+        return " ".join(done.stderr.split())
+
+
+@pytest.fixture
+def cli():
+    return Cli()
