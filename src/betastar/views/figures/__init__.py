@@ -1,0 +1,37 @@
+"""Figures. Each is one Altair chart, which serves files, notebooks and the report.
+
+To give a kind of result its figures, add a module here and to the import below:
+
+    @charts.register
+    def _(result: Mine) -> dict[str, Chart]:
+        curve = source(method=names, x=xs, y=ys).mark_line().encode(...)
+        return {"curve": finish(curve, "A title. How to read it."), **charts(result.verdict)}
+
+`charts` is in `registry`; `source`, `finish`, `colour_by` and the sizes are in `theme`.
+"""
+
+from pathlib import Path
+
+import vl_convert
+
+from betastar.errors import InputError
+from betastar.views.figures.registry import charts, specs
+from betastar.views.files import write_whole
+
+__all__ = ["charts", "save_figures"]
+
+_FORMATS = {
+    "svg": lambda spec: vl_convert.vegalite_to_svg(spec).encode(),
+    "pdf": vl_convert.vegalite_to_pdf,
+    "png": lambda spec: vl_convert.vegalite_to_png(spec, ppi=300),
+}
+
+
+def save_figures(result: object, folder: str | Path, format: str = "svg") -> list[Path]:
+    """Write each of a result's figures to a folder, as "svg", "pdf" or "png"."""
+    if format not in _FORMATS:
+        raise InputError(f'There is no figure format "{format}". Choose svg, pdf or png.')
+    files = {Path(folder, f"{name}.{format}"): _FORMATS[format](spec) for name, spec in specs(result).items()}
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    write_whole(files)
+    return list(files)

@@ -1,0 +1,23 @@
+"""The report: one HTML file that works offline.
+
+Any result has one, made of its `describe` and its `charts`. For another layout, add a module here and to
+the import below:
+
+    @parts.register
+    def _(result: Mine) -> list[Part]:
+        return [Text("…", "answer"), Figures(result, ["curve"]), Section("By pixel", [result.verdict])]
+
+`parts` and the kinds of part are in the module `parts`. The page names the result's `source`, if it has one.
+"""
+
+from pathlib import Path
+
+from betastar.views.files import write_whole
+from betastar.views.report.page import page
+
+__all__ = ["save_report"]
+
+
+def save_report(result: object, path: str | Path) -> None:
+    """Write a result's report."""
+    write_whole({Path(path): page(result).encode(errors="backslashreplace")})
