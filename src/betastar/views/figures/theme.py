@@ -1,4 +1,4 @@
-"""The look that all figures share. They are sized so that their text is 8 pt at one column's width (85 mm)."""
+"""The look that all figures share. Their text is 8 pt when they are set at one column's width (85 mm)."""
 
 import json
 import textwrap
@@ -54,7 +54,8 @@ def source(**columns: ArrayLike) -> alt.Chart:
     The data is one string, which Altair neither copies, validates nor limits to 5,000 rows.
     """
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*map(_plain, columns.values()), strict=True)]
-    return alt.Chart({"values": json.dumps(rows, separators=(",", ":")), "format": {"type": "json"}})
+    text = json.dumps(rows, separators=(",", ":"))
+    return alt.Chart(alt.InlineData(values=text, format=alt.DataFormat(type="json")))
 
 
 def _plain(values: Any) -> Any:
