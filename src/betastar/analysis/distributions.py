@@ -54,7 +54,8 @@ def _near_oracle_tau(q: Array, prior: Array) -> Array:
     ratio = np.minimum(total, 1 / total)
     tail = (1 / (_ONE_MINUS_U + np.maximum(prior, other)[..., None] * _U)) @ (_U**2 * _DU)
     gap = ratio**2 / 2 + ratio * (1 - ratio) * (prior + other) * tail
-    return np.where(total >= 1, 1 - gap, gap)
+    tau: Array = np.where(total >= 1, 1 - gap, gap)
+    return tau
 
 
 def _near_oracle_start(prior: Array) -> Array:

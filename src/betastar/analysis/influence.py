@@ -50,9 +50,9 @@ def leave_one_out(board: Leaderboard, ranking: Ranking, beta_was_fixed: bool = F
     unseats = near.unseats(winner, middle_span(swaps).passed, lines, lower + is_up) & (not beta_was_fixed)
     moves = np.abs(np.log(betas / beta))
     most = int(moves.argmax())
-    influential = (_name(board, lines[most]), float(betas[most])) if moves[most] > 1e-14 else (None, None)
+    name, without = (_name(board, lines[most]), float(betas[most])) if moves[most] > 1e-14 else (None, None)
     return LeaveOneOut(
-        min(every), max(every), *influential, tuple(_name(board, line) for line in lines[unseats])
+        min(every), max(every), name, without, tuple(_name(board, line) for line in lines[unseats])
     )
 
 
@@ -95,4 +95,4 @@ def _pairs_in(listing: Listing, size: int, stop: int) -> Ints:
 
 def _name(board: Leaderboard, line: int) -> str:
     entry = (board.swaps.lines.line_of_entry == line).argmax()
-    return board.names[board.found_something.nonzero()[0][entry]]
+    return board.names[int(board.found_something.nonzero()[0][entry])]

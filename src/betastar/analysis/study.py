@@ -69,7 +69,9 @@ def _class_ratio(board: Leaderboard) -> float | None:
 
 
 def _log_correlation(betas: Sequence[float], predictors: Sequence[float | None]) -> float | None:
-    logs = np.log([pair for pair in zip(betas, predictors, strict=True) if pair[1] and pair[1] < inf])
+    logs = np.log(
+        [(beta, other) for beta, other in zip(betas, predictors, strict=True) if other and other < inf]
+    )
     if len(logs) < 3 or np.ptp(logs, axis=0).min() < 1e-9:
         return None
     return float(np.corrcoef(logs.T)[0, 1])

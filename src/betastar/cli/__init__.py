@@ -3,6 +3,7 @@
 import codecs
 import io
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
@@ -53,7 +54,7 @@ class Commands(click.Group):
                 2,
             )
         click.echo("\n".join(map(printable, message.split("\n"))), err=True)
-        ctx.exit(status)
+        raise click.exceptions.Exit(status)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -67,7 +68,12 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell")
-    betastar(prog_name="betastar")
+    try:
+        betastar(prog_name="betastar")
+    finally:
+        # Otherwise Python retries a write that failed, and reports it a second time.
+        with suppress(OSError):
+            sys.stdout.close()
 
 
 def _spell(error: UnicodeError) -> tuple[str, int]:

@@ -87,5 +87,5 @@ def _check_folder(folder: Path, path: Path, option: str) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(
-            f"{path} cannot be written: {error.strerror}. Give {option} a place in a folder that you can write to."
+            f"{path} cannot be written: {error.strerror}. Give {option} a folder that you can write to."
         ) from None

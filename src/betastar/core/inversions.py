@@ -57,7 +57,8 @@ def listed(permutation: Ints) -> tuple[Ints, Ints]:
     """The places i and j of every inversion, in time linear in their number."""
     moves, slots = _slots(permutation)
     if slots.sum() > len(permutation) ** 2 // 16:
-        return np.triu(permutation[:, None] > permutation).nonzero()
+        first, second = np.triu(permutation[:, None] > permutation).nonzero()
+        return first, second
     owners = np.repeat(np.arange(len(slots)), slots)
     steps = np.arange(1, len(owners) + 1) - np.repeat(slots.cumsum() - slots, slots)
     return _owned(moves, owners, steps)
@@ -85,7 +86,7 @@ def _slots(permutation: Ints) -> tuple[Ints, Ints]:
 def _owned(moves: Ints, owners: Ints, steps: Ints) -> tuple[Ints, Ints]:
     own = moves[owners]
     direction = np.sign(own)
-    others = owners + direction * steps
+    others: Array = owners + direction * steps
     theirs = moves.take(others, mode="clip")
     crossed = direction * (own - theirs) > steps
     further = (own + theirs >= 0) == (own > 0)

@@ -36,7 +36,9 @@ def write(
         return data.as_csv(_choose(document, table).head(top))
     if format == "latex":
         return markup.latex(_choose(document, table).head(top))
-    blocks = [_choose(document, table)] if table else [each for each in document if not _is_on_request(each)]
+    blocks: Document = (
+        [_choose(document, table)] if table else [each for each in document if not _is_on_request(each)]
+    )
     if format == "table":
         return terminal(blocks, top, **look)
     if format == "markdown":

@@ -18,7 +18,8 @@ def answer(verdict: Verdict) -> str:
     fixed, optimum = f"Ranked by {f_name(verdict.beta)}, fixed beforehand.", verdict.optimum
     if not optimum.plateau:
         return f"{fixed} Every β gives the same ranking here."
-    return f"{fixed} It {leaning(verdict.published)}. The midpoint is {f_name(optimum.plateau.beta)} {_basis(optimum)}."
+    midpoint = f"The midpoint is {f_name(optimum.plateau.beta)} {_basis(optimum)}."
+    return f"{fixed} It {leaning(verdict.published)}. {midpoint}"
 
 
 def advice(optimum: Optimum) -> str:
@@ -137,13 +138,15 @@ def roc(verdict: Verdict) -> str:
         words = "Sensitivity and specificity disagree on no pair, so every weighting of them ranks alike."
     else:
         words = (
-            f"In the ROC family, give sensitivity the weight {typed(found.published_weight)} against specificity "
-            f"(optimal {rough(found.sensitivity_weight)}, {counted(found.contested_pairs, 'contested pair')}). "
+            f"In the ROC family, give sensitivity the weight {typed(found.published_weight)} against "
+            f"specificity (optimal {rough(found.sensitivity_weight)}, "
+            f"{counted(found.contested_pairs, 'contested pair')}). "
             f"Balanced accuracy has optimality {percent(found.balanced_accuracy_optimality)}."
         )
     if found.kendall_distance is None:
         return words
-    return f"{words} That ranking and {f_name(verdict.beta)} order {percent(found.kendall_distance)} of pairs differently."
+    apart = percent(found.kendall_distance)
+    return f"{words} That ranking and {f_name(verdict.beta)} order {apart} of pairs differently."
 
 
 def to_publish(verdict: Verdict) -> str:

@@ -71,12 +71,12 @@ def _evidence(found: Summary) -> str:
         "the heuristic": found.heuristic_correlation,
         "the class ratio": found.class_ratio_correlation,
     }
-    words = (
-        f"The optimal β lies between {NEAR_F1[0]:g} and {NEAR_F1[1]:g} in {counted(found.near_f1, 'group')}. Mean "
-        f"optimality is {some([f'{percent(mean)} for {name}' for name, mean in means.items() if mean is not None])}."
-    )
-    known = [f"{r:.2f} with {name}" for name, r in correlations.items() if r is not None]
-    return f"{words} On a log scale its correlation is {some(known)}." if known else words
+    near = counted(found.near_f1, "group") if found.near_f1 else "no group"
+    optimality = some([f"{percent(mean)} for {name}" for name, mean in means.items() if mean is not None])
+    low, high = NEAR_F1
+    words = f"The optimum lies between {low:g} and {high:g} in {near}. Mean optimality is {optimality}."
+    known = [f"at {r:.2f} with {name}" for name, r in correlations.items() if r is not None]
+    return f"{words} On a log scale, the optimum correlates {some(known)}." if known else words
 
 
 def _fragile(study: Study) -> str:

@@ -59,11 +59,12 @@ def _(verdict: Verdict) -> dict[str, Any]:
 
 @describe.register
 def _(optimum: Optimum) -> Document:
-    words = f"There are {counted(optimum.methods, 'method')}, with {counted(optimum.distinct, 'distinct performance')}."
+    words = f"It ranks {counted(optimum.methods, 'method')}, of which {optimum.distinct:,} are distinct."
     if optimum.plateau and optimum.precision_below and optimum.recall_above:
         words += (
-            f" Every β between {optimum.plateau.low:.6g} and {optimum.plateau.high:.6g} gives that ranking. F_β "
-            f"ranks as precision below {rough(optimum.precision_below)}, and as recall above {rough(optimum.recall_above)}."
+            f" Every β between {optimum.plateau.low:.6g} and {optimum.plateau.high:.6g} gives that ranking. "
+            f"Precision alone decides below {rough(optimum.precision_below)}, "
+            f"and recall alone above {rough(optimum.recall_above)}."
         )
     columns = [Column(key, key, [value]) for key, value in vars(optimum).items() if key != "plateau"]
     return [

@@ -2,6 +2,7 @@
 
 import re
 from html import escape
+from unicodedata import name
 
 from betastar.views.document import Document, Table, Text
 from betastar.views.writers.cells import is_numeric, printable, rows, shown
@@ -12,14 +13,8 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "−": "$-$", "∞": r"$\infty$", "²": "$^2$"}
     | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$", "→": r"$\to$"}
-    | {
-        letter: f"$\\{name}$"
-        for letter, name in zip(
-            "αβγδεκλμπστΔ",
-            ["alpha", "beta", "gamma", "delta", "epsilon", "kappa", "lambda", "mu", "pi", "sigma", "tau", "Delta"],
-            strict=True,
-        )
-    }
+    | {letter: f"$\\{name(letter).split()[-1].lower()}$" for letter in "αβγδεζηθικμνξπρστυφχψω"}
+    | {"λ": r"$\lambda$", "Δ": r"$\Delta$"}
 )
 _ROWS_ON_A_PAGE = 40
 
@@ -97,4 +92,5 @@ def _html_block(block: Text | Table) -> str:
 
     header = line("th", [column.heading for column in shown(block)])
     body = "\n".join(line("td", row) for row in rows(block))
-    return f"<table><caption>{escape(block.title)}</caption>\n<thead>{header}</thead>\n<tbody>{body}</tbody></table>"
+    caption = f"<caption>{escape(printable(block.title))}</caption>"
+    return f"<table>{caption}\n<thead>{header}</thead>\n<tbody>{body}</tbody></table>"

@@ -1,0 +1,127 @@
+from fractions import Fraction
+from itertools import combinations
+from math import inf, sqrt
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from sklearn.metrics import fbeta_score
+
+from betastar import Leaderboard, audit, optimal_beta, rank
+
+
+def test_the_published_figures_for_cada(cada):
+    optimum = optimal_beta(cada)
+    assert (optimum.methods, optimum.distinct, optimum.pairs, optimum.contested_pairs) == (29, 16, 120, 43)
+    assert (optimum.beta**2, optimum.tau_precision_recall) == approx((2 / 11, 17 / 60))
+    assert (optimum.precision_below, optimum.recall_above) == approx((0.134840, 1.507557), abs=1e-6)
+    assert (optimum.plateau.beta, optimum.plateau.optimality) == (0.44, approx(85 / 86))
+    assert audit(cada, optimum.beta).recall_share == approx(20.5 / 43)
+
+
+@given(naive.any_boards)
+def test_the_optimum_and_its_ranking_are_the_naive_ones(rows):
+    verdict = rank(naive.board_of(rows))
+    assert verdict.optimum.beta == (naive.beta(rows) and approx(naive.beta(rows), rel=1e-14))
+    low, high, inside = naive.middle_plateau(rows)
+    if plateau := verdict.optimum.plateau:
+        assert (plateau.low, plateau.high) == (sqrt(low), sqrt(high))
+        assert (plateau.beta == 1) == (low < 1 < high) or plateau.high - plateau.low < 1e-15
+    if high > low * (1 + Fraction(1, 10**14)):
+        assert low < Fraction(str(verdict.beta)) ** 2 < high
+        assert verdict.ranking.ranks.tolist() == naive.ranks(rows, inside)
+
+
+@given(naive.small_boards)
+def test_no_shorter_decimal_lies_on_the_plateau(rows):
+    low, high, _ = naive.middle_plateau(rows)
+    beta = rank(naive.board_of(rows)).beta
+    digits = len(f"{beta:e}".split("e")[0].replace(".", "").rstrip("0"))
+    unit = Fraction(10) ** (int(np.floor(np.log10(beta))) - digits + 2)
+    shorter = [(Fraction(str(beta)) // unit + step) * unit for step in (0, 1)]
+    assert digits == 1 or not any(low < each**2 < high for each in shorter)
+
+
+@pytest.mark.parametrize(
+    ("rows", "published"),
+    [
+        ([(100, 9900, 0), (90, 1, 10)], 1),
+        ([(1, 0, 1), (1, 1, 0)], 2),
+        ([(10, 0, 90), (10, 10, 0)], 1),
+    ],
+)
+def test_a_draw_between_plateaus_goes_towards_one(rows, published):
+    assert optimal_beta(naive.board_of(rows)).plateau.beta == published
+
+
+def test_a_plateau_too_narrow_for_doubles_publishes_the_optimum():
+    big = 2**52
+    optimum = optimal_beta(
+        naive.board_of([(big, 0, big), (big, big - 2, 2 * big // 5 - 9), (big, big - 1, 2 * big // 5 - 9)])
+    )
+    assert optimum.plateau.high - optimum.plateau.low < 3e-16
+    assert optimum.plateau.beta == optimum.beta
+
+
+@given(naive.small_boards, st.sampled_from([0.1, 0.5, 1, 3]))
+def test_the_path_is_a_shortest_one(rows, beta):
+    rows = list({naive.rates(row): row for row in rows}.values())
+    if not any(tp for tp, *_ in rows):
+        return
+    start, here, end = (rank(naive.board_of(rows), at=at).ranking.ranks for at in (0, beta * 1.0001, inf))
+
+    def distance(one, two):
+        return sum((one[i] - one[j]) * (two[i] - two[j]) < 0 for i, j in combinations(range(len(rows)), 2))
+
+    assert distance(start, here) + distance(here, end) == distance(start, end)
+
+
+@given(naive.small_boards, st.randoms())
+def test_order_copies_and_scale_change_nothing(rows, random):
+    changed = [
+        tuple(scale * count for count in row) for row in rows * 2 for scale in [random.randint(1, 10**9)]
+    ]
+    random.shuffle(changed)
+    before, after = (vars(optimal_beta(naive.board_of(each))) for each in (rows, changed))
+    assert before | {"methods": 0} == after | {"methods": 0}
+
+
+@given(naive.any_boards.filter(lambda rows: any(tp for tp, *_ in rows)))
+def test_exchanging_precision_and_recall_mirrors_every_swap(rows):
+    swaps, mirrored = naive.board_of(rows).swaps, naive.board_of([(tp, fn, fp) for tp, fp, fn in rows]).swaps
+    assert [1 / swaps.at(place) for place in reversed(range(swaps.total))] == list(
+        map(mirrored.at, range(mirrored.total))
+    )
+
+
+@pytest.mark.parametrize(
+    ("size", "largest", "kind"),
+    [(40, 8, np.float32), (40, 8, float), (3000, 30, float), (3000, 10**4, float)],
+)
+def test_rates_and_proportions_give_the_result_of_their_counts(size, largest, kind):
+    tp, fp, fn = counts = np.random.default_rng(size).integers(1, largest, (3, size))
+    expected = optimal_beta(naive.board_of(counts.T))
+    precision, recall = (100 * tp / (tp + fp) / 100).astype(kind), (1 / (1 + fn / tp)).astype(kind)
+    assert optimal_beta(Leaderboard.from_precision_recall(precision, recall)) == expected
+    assert optimal_beta(naive.board_of((counts / counts.sum(axis=0)).astype(kind).T)) == expected
+
+
+def test_scikit_learn_reproduces_the_scores(cada):
+    verdict = rank(cada)
+    for *weights, score in zip(
+        cada.counts.tp, cada.counts.fp, cada.counts.fn, verdict.ranking.scores, strict=True
+    ):
+        assert score == approx(
+            fbeta_score([1, 0, 1], [1, 1, 0], sample_weight=weights, beta=0.44, zero_division=0)
+        )
+
+
+@pytest.mark.parametrize("rows", [[(3, 1, 1)], [(0, 1, 1), (0, 0, 4)], [(3, 1, 1), (2, 2, 2), (0, 0, 4)]])
+def test_no_contested_pair_is_a_result(rows):
+    verdict = rank(naive.board_of(rows), recall_share=0.3)
+    assert (verdict.optimum.beta, verdict.beta) == (None, 1)
+    assert {(each.recall_share, each.optimality) for each in verdict.audits} == {(None, 1)}
+    assert "Every β gives the same ranking" in str(verdict)

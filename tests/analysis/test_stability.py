@@ -1,0 +1,121 @@
+"""Winners, rank ranges, leave one out and the bootstrap, each beside a naive version."""
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import groupby
+from math import inf, log, sqrt
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from pytest import approx
+
+from betastar import InputError, Leaderboard, optimal_beta, rank
+from betastar.model.counts import CaseCounts, Counts
+
+
+@given(naive.any_boards.map(lambda rows: rows[:12]).filter(lambda rows: any(tp for tp, *_ in rows)))
+def test_winners_and_rank_ranges(rows):
+    verdict = rank(naive.board_of(rows))
+    tables = [(low, high, naive.ranks(rows, inside)) for low, high, inside in naive.plateaus(rows)]
+    expected = []
+    for firsts, run in groupby(
+        tables, lambda table: [row for row, place in enumerate(table[2]) if place == 1]
+    ):
+        spans = list(run)
+        expected += [(str(row + 1), sqrt(spans[0][0]), sqrt(spans[-1][1])) for row in firsts]
+    assert [(each.method, each.low, each.high) for each in verdict.winners] == expected
+    assert verdict.leaders
+    for leader in verdict.leaders:
+        places = [ranks[int(leader.method) - 1] for *_, ranks in tables]
+        assert (leader.best_rank, leader.worst_rank) == (min(places), max(places))
+
+
+@given(naive.small_boards.map(lambda rows: rows[:14]).filter(naive.swaps))
+def test_leave_one_out(rows):
+    verdict, performances = rank(naive.board_of(rows)), list(map(naive.rates, rows))
+    winner = performances[verdict.ranking.order[0]]
+    betas, unseating = {}, set()
+    for gone in dict.fromkeys(performances):
+        rest, name = [row for row in rows if naive.rates(row) != gone], str(performances.index(gone) + 1)
+        if beta := naive.beta(rest):
+            betas[name] = beta
+        first = naive.ranks(rest, naive.middle_plateau(rest)[2]).index(1)
+        if winner not in (gone, naive.rates(rest[first])):
+            unseating.add(name)
+    found = verdict.leave_one_out
+    assert [found.beta_low, found.beta_high] == approx(
+        [pick(betas.values(), default=None) for pick in (min, max)]
+    )
+    assert set(found.changes_first_place) == unseating
+    moves = {name: abs(log(beta / verdict.optimum.beta)) for name, beta in betas.items()}
+    assert moves.get(found.most_influential, 0) == approx(max(moves.values(), default=0), abs=1e-12)
+
+
+def test_leave_one_out_on_hundreds_of_tied_methods():
+    counts = np.random.default_rng(0).integers(1, 12, (260, 3))
+    rows = np.unique(counts // np.gcd.reduce(counts, axis=1)[:, None], axis=0)
+    betas = [optimal_beta(naive.board_of(np.delete(rows, row, 0))).beta for row in range(len(rows))]
+    found = rank(naive.board_of(rows)).leave_one_out
+    assert (found.beta_low, found.beta_high) == approx((min(betas), max(betas)))
+
+
+def test_leave_one_out_says_when_it_is_skipped():
+    verdict = rank(Leaderboard.from_precision_recall(*np.random.default_rng(0).random((2, 2001))))
+    assert verdict.leave_one_out is None
+    assert "skipped" in str(verdict)
+
+
+def test_the_verdict_names_an_entry_that_it_rests_on():
+    rows = [(90 - step, step, 10 + step) for step in range(12)] + [(100, 9900, 0)]
+    assert rank(naive.board_of(rows)).rests_on == ("13", 12)
+
+
+def test_the_verdict_says_when_a_tie_decided_first_place(cada):
+    assert rank(naive.board_of([(9, 1, 9), (8, 2, 2)])).tie_decided_first
+    assert not rank(cada).tie_decided_first
+
+
+def board_of_cases(cases, methods, scale):
+    rng = np.random.default_rng(cases)
+    truth = np.arange(cases)[:, None] % 4 == 0
+    flagged = rng.normal(truth, size=(cases, methods)) > rng.uniform(0, 1.5, methods)
+    each = [scale * part for part in (truth & flagged, ~truth & flagged, truth & ~flagged)]
+    board = naive.board_of(np.sum(each, axis=1).T)
+    return replace(board, cases=CaseCounts(Counts(*each))), np.array(each)
+
+
+@pytest.mark.parametrize("at", [None, 0.5, inf])
+@pytest.mark.parametrize(("cases", "methods", "scale"), [(5, 4, 1), (24, 7, 1), (24, 7, 10**9), (9, 1, 1)])
+def test_the_bootstrap_against_a_plain_loop(cases, methods, scale, at):
+    board, each = board_of_cases(cases, methods, scale)
+    rng, betas, tables = np.random.default_rng(3), [], []
+    for _ in range(60):
+        rows = each[:, rng.integers(cases, size=cases)].sum(axis=1).T
+        if rows[:, [0, 2]].any():
+            betas += filter(None, [naive.beta(rows)])
+            q = naive.middle_plateau(rows)[2] if at is None else at if at == inf else Fraction(at) ** 2
+            tables.append(naive.ranks(rows, q))
+    found = rank(board, resamples=60, seed=3, confidence=0.8, at=at).bootstrap
+    assert found.without_beta == 60 - len(betas)
+    assert [found.beta_low, found.beta_high] == (
+        approx(np.quantile(betas, [0.1, 0.9])) if betas else [None] * 2
+    )
+    ends = np.quantile(tables, [(1 - 0.8) / 2, 0.9], axis=0, method="inverted_cdf")
+    assert np.array_equal([found.rank_low, found.rank_high], ends)
+    assert found.win_share == approx(np.mean([np.equal(each, 1) / each.count(1) for each in tables], axis=0))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"resamples": 0}, "resamples is 0"),
+        ({"confidence": 95}, "is 95"),
+        ({"seed": -1}, "seed"),
+        ({"resamples": 9}, "totals"),
+    ],
+)
+def test_bad_resampling(cada, options, words):
+    with pytest.raises(InputError, match=words):
+        rank(cada, **options)

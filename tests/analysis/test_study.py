@@ -1,0 +1,49 @@
+from statistics import mean, median
+
+import naive
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.stats import pearsonr
+
+from betastar import InputError, Leaderboard, study
+
+
+def test_the_summary_against_naive_groups():
+    rng = np.random.default_rng(0)
+    groups = [rng.integers(1, [9, 4 * size, 9, 50], (8, 4)) for size in range(1, 7)]
+    boards = {
+        str(name): Leaderboard.from_counts(**dict(zip(("tp", "fp", "fn", "tn"), rows.T, strict=True)))
+        for name, rows in enumerate(groups)
+    }
+    summary = study(boards | {"agreed": naive.board_of([(2, 1, 1), (1, 2, 2)])}).summary
+    triples = [rows[:, :3] for rows in groups]
+    betas = list(map(naive.beta, triples))
+    pooled = median(swap for rows in triples for swap in naive.swaps(rows))
+    assert (summary.groups_with_beta, summary.near_f1) == (6, sum(0.5 <= beta <= 2 for beta in betas))
+    assert (summary.beta_min, summary.beta_max, summary.pooled_beta**2) == approx(
+        (min(betas), max(betas), pooled)
+    )
+    for found, q in ((summary.mean_optimality_f1, 1), (summary.mean_optimality_pooled, pooled)):
+        assert found == approx(mean(1 - abs(naive.recall_share(rows, q) - 0.5) for rows in triples))
+    tp, fp, fn, tn = np.sum(groups, axis=1).T
+    assert summary.heuristic_correlation == approx(pearsonr(np.log(betas), np.log(fp / fn))[0])
+    assert summary.class_ratio_correlation == approx(
+        pearsonr(np.log(betas), np.log((fp + tn) / (tp + fn)))[0]
+    )
+
+
+def test_mean_ranks_use_the_groups_that_everyone_entered():
+    def board(names):
+        falling = np.linspace(0.9, 0.5, len(names))
+        return Leaderboard.from_precision_recall(falling, falling, names=names)
+
+    found = study({"one": board("abc"), "two": board("bca"), "short": board("ca")})
+    assert found.complete_groups == 2
+    assert [(each.method, each.mean_rank) for each in found.mean_ranks] == [("b", 1.5), ("a", 2), ("c", 2.5)]
+    assert found.summary.pooled_beta is None
+
+
+def test_an_error_names_its_group():
+    with pytest.raises(InputError, match="group night"):
+        study({"night": naive.board_of([(1, 1, 1)])}, roc=True)

@@ -1,0 +1,103 @@
+import csv
+import io
+import json
+import shutil
+import subprocess
+
+import lxml.html
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+import betastar
+from betastar import Leaderboard, rank, render, study, to_frame
+
+NAMES = [
+    "=1+1",
+    r"a_b & 5% \input{x} #$~^",
+    "[bold]x[/nothing] :smile:",
+    "<b>*c*</b> | `d` &amp;",
+    'comma, "quote"',
+    "F2-β--net é",
+    "007",
+]
+
+
+@pytest.fixture
+def verdict():
+    steps = np.linspace(0.1, 0.7, len(NAMES))
+    return rank(Leaderboard.from_precision_recall(steps, 0.9 - steps**2, names=NAMES))
+
+
+def cells_of(page):
+    return {cell.text_content() for cell in lxml.html.fromstring(page).iter("td")}
+
+
+def test_names_stay_text_in_the_terminal_markdown_and_html(verdict):
+    assert all(name in str(verdict) for name in NAMES)
+    assert cells_of(verdict._repr_html_()) >= set(NAMES)
+    assert cells_of(MarkdownIt().enable("table").render(render(verdict, "markdown"))) >= set(NAMES)
+
+
+def test_control_characters_do_not_reach_the_terminal():
+    text = str(rank(Leaderboard.from_precision_recall([0.5], [0.5], names=["a\x1b[2Jb\u202e"])))
+    assert r"a\x1b[2Jb\u202e" in text
+    assert text.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("size", [len(NAMES), 30_001])
+def test_small_and_large_tables_are_written_alike(size):
+    tp, fp, fn = np.random.default_rng(0).integers(0, 3, (3, size))
+    tp[0] = fp[0] = 0
+    verdict = rank(Leaderboard.from_counts(tp=tp, fp=fp, fn=fn + 1, names=(NAMES * size)[:size]))
+    written = list(csv.DictReader(io.StringIO(render(verdict, "csv"))))
+    rows = json.loads(render(verdict, "json"), parse_constant=pytest.fail)["ranking"]
+    assert {row["method"] for row in written} == {"'=1+1", *NAMES[1:]}
+    assert {row["method"] for row in rows} == set(NAMES)
+    assert (
+        [row["tp"] for row in rows]
+        == [int(row["tp"]) for row in written]
+        == tp[verdict.ranking.order].tolist()
+    )
+    assert [row["precision"] for row in rows] == [
+        float(row["precision"]) if row["precision"] else None for row in written
+    ]
+    assert any(row["precision"] is None for row in rows)
+
+
+def test_latex_compiles_and_shows_the_names(verdict, tmp_path):
+    if not (shutil.which("pdflatex") and shutil.which("pdftotext")):
+        pytest.skip("pdflatex and pdftotext are needed to check LaTeX output")
+    long = study({f"[{number}]*": verdict.board for number in range(45)})
+    body = "\n".join(
+        [render(verdict, "latex"), render(verdict, "latex", table="audit"), render(long, "latex")]
+    )
+    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}", encoding="utf-8")
+    subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
+    text = subprocess.run(
+        ["pdftotext", "paper.pdf", "-"], cwd=tmp_path, capture_output=True, text=True
+    ).stdout
+    assert all(part in text for part in (r"5% \input{x}", "[bold]x[/nothing]", "--net", "[44]*"))
+
+
+def test_enough_digits_tell_ranks_apart():
+    board = Leaderboard.from_precision_recall([0.91234, 0.91231, 0.5], [0.91234, 0.91231, 0.5])
+    assert all(score in str(rank(board)) for score in ("0.91234", "0.91231", "0.50000"))
+
+
+@pytest.mark.parametrize("backend", ["pandas", "polars"])
+def test_a_data_frame_holds_what_csv_does(cada, backend):
+    verdict = rank(cada)
+    frame = to_frame(verdict, backend)
+    assert list(frame.columns) == render(verdict, "csv").split("\n")[0].split(",")
+    assert list(frame["rank"]) == sorted(verdict.ranking.ranks)
+    assert len(to_frame(study({"a": cada, "b": cada}), backend, table="rankings")) == 58
+
+
+@pytest.mark.parametrize("kind", ["table", "json", "csv", "markdown", "latex", "html"])
+def test_every_result_in_every_format(cada, kind):
+    results = [betastar.optimal_beta(cada), rank(cada, roc=True), study({"a": cada})]
+    assert all("0.4" in render(result, kind) for result in results)
+    assert "F2" in render(betastar.audit(cada, 2), kind)
+    assert "F2" in render(betastar.theory("uniform"), kind)
