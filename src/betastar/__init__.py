@@ -6,6 +6,8 @@ from betastar.analysis.study import study
 from betastar.analysis.theory import theory, theory_beta, theory_sample
 from betastar.analysis.tile import tile_winners
 from betastar.analysis.verdict import rank
+from betastar.counting.maps import rank_maps
+from betastar.counting.masks import rank_masks
 from betastar.errors import InputError
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
@@ -30,6 +32,8 @@ __all__ = [
     "audit",
     "optimal_beta",
     "rank",
+    "rank_maps",
+    "rank_masks",
     "read_groups",
     "read_leaderboard",
     "render",

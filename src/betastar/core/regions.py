@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from betastar.core.arrays import Ints
+from betastar.core.arrays import Array, Ints
 from betastar.core.runs import Runs
 
 
@@ -47,6 +47,15 @@ class Regions:
         pairs = np.unique(codes)
         areas = _sums(pairs.searchsorted(codes), shared.lengths, len(pairs))
         return pairs // len(other), pairs % len(other), areas
+
+    def peaks(self, values: Array) -> Array:
+        """The highest value in each region, given one for each of `runs.positions()`."""
+        lengths = self.runs.lengths
+        by_run = np.maximum.reduceat(values, lengths.cumsum() - lengths)
+        peaks = np.empty(len(self), values.dtype)
+        peaks[self.labels] = by_run
+        np.maximum.at(peaks, self.labels, by_run)
+        return peaks
 
     def boxes(self) -> Ints:
         """Shape (regions, 2, 3): the first and the last (slice, row, column) of each region."""

@@ -1,5 +1,6 @@
 """Images as runs of equal pixels. A mask has far fewer runs than pixels, so only coding it costs a pass."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,6 +19,11 @@ class Runs:
     start: Ints
     stop: Ints
 
+    @classmethod
+    def of(cls, marked: Bools) -> "Runs":
+        coded = Coded.of(marked)
+        return coded.where(coded.values)
+
     def __len__(self) -> int:
         return len(self.start)
 
@@ -32,6 +38,13 @@ class Runs:
     def positions(self) -> Ints:
         """The flat position of every pixel."""
         return _ranges(self.start, self.lengths)
+
+    def dense(self) -> Bools:
+        """One truth value a pixel."""
+        edges = np.column_stack([self.start, self.stop]).ravel()
+        lengths = np.diff(edges, prepend=0, append=math.prod(self.shape))
+        marked: Bools = np.arange(len(lengths)) % 2 == 1
+        return marked.repeat(lengths).reshape(self.shape)
 
     def meet(self, other: "Runs") -> tuple[Ints, Ints]:
         """The index here, and the index there, of each two runs that share a pixel."""
@@ -78,5 +91,6 @@ class Coded:
 
 def _ranges(first: Ints, counts: Ints) -> Ints:
     """`arange(first[i], first[i] + counts[i])` for every i, end to end."""
-    shifts = (first + counts - counts.cumsum()).repeat(counts)
-    return shifts + np.arange(len(shifts))
+    ranges: Ints = (first + counts - counts.cumsum()).repeat(counts)
+    ranges += np.arange(len(ranges))
+    return ranges

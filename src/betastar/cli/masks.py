@@ -1,0 +1,93 @@
+"""betastar masks"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import click
+
+from betastar.analysis.verdict import RankOptions
+from betastar.cli.output import Output, check_file
+from betastar.cli.shared import Command, bundle, one_of, option, output_options, ranking_options
+from betastar.counting.inspection import ImageOptions
+from betastar.counting.masks import rank_masks
+from betastar.model.masks import Matching, Tally
+from betastar.views.files import write_whole
+from betastar.views.render import render
+
+
+def _images(**options: Any) -> ImageOptions:
+    return cast(ImageOptions, options | {"progress": sys.stderr.isatty()})
+
+
+_image_options = bundle(
+    "images",
+    _images,
+    positive=option(
+        "--positive", "VALUE", "A value or an R,G,B that marks a defect. Repeatable.", multiple=True
+    ),
+    ignore=option(
+        "--ignore", "VALUE", "A value of the truth that is not counted. Repeatable.", multiple=True
+    ),
+    roi=option("--roi", "FILE", "Count only where this mask is not 0."),
+    convention=option(
+        "--convention", None, "Read the truth as this data set means it.", type=one_of("cdnet")
+    ),
+    match=option(
+        "--match", None, "When a defect is found.", type=one_of("iou", "touch"), default=Matching.rule
+    ),
+    min_iou=option("--min-iou", "IOU", "The least overlap of a match.", default=Matching.min_iou),
+    min_area=option("--min-area", "PIXELS", "A smaller defect need not be found.", default=Matching.min_area),
+    by=option("--by", "LEVEL", "Rank each folder, category or video apart; or none.", multiple=True),
+    jobs=option("--jobs", "N", "The most processes to use.  [default: all cores]", type=int),
+    scheduler=option("--scheduler", "ADDRESS", "Work on this Dask cluster, which must see the same files."),
+)
+
+
+def folder_options(command: Command) -> Command:
+    """The arguments and options that `masks` and `maps` share."""
+    counts = click.option(
+        "--counts",
+        metavar="FILE.csv",
+        type=click.Path(path_type=Path),
+        help="Write the counts on each image.",
+    )
+    command = _image_options(counts(ranking_options(output_options(command))))
+    command = click.argument("predictions", metavar="PREDICTION...", nargs=-1, required=True)(command)
+    return click.argument("truth")(command)
+
+
+def check_outputs(output: Output, counts: Path | None, inputs: Sequence[str], images: ImageOptions) -> None:
+    output.check([*inputs, images["roi"]])
+    if counts:
+        check_file(
+            counts,
+            "--counts",
+            [Path(each) for each in (*inputs, images["roi"]) if each and Path(each).exists()],
+        )
+
+
+def save_counts(tally: Tally, path: Path | None) -> None:
+    if path:
+        write_whole({path: f"{render(tally, 'csv')}\n".encode(errors="backslashreplace")})
+
+
+@click.command()
+@folder_options
+def masks(
+    truth: str,
+    predictions: tuple[str, ...],
+    images: ImageOptions,
+    counts: Path | None,
+    ranking: RankOptions,
+    output: Output,
+) -> None:
+    """Rank predicted masks by image, by pixel and by defect.
+
+    TRUTH is a folder of true masks, or the root of MVTec AD or CDnet. Each PREDICTION is one method's folder.
+    """
+    check_outputs(output, counts, [truth, *predictions], images)
+    found = rank_masks(truth, predictions, **cast(ImageOptions, {**images, **ranking}))
+    output.show(found)
+    save_counts(found.tally, counts)

@@ -1,0 +1,160 @@
+"""Anomaly maps: their areas under the curve, the thresholds that miss nothing, and three rankings."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Unpack
+
+import numpy as np
+
+from betastar.core.arrays import Floats
+from betastar.core.runs import Runs
+from betastar.core.sweep import Sweep, mirror
+from betastar.counting.image import Job, Truth
+from betastar.counting.inspection import ImageOptions, Inspection, Predictions
+from betastar.counting.legend import Ledger, Marks
+from betastar.counting.sweeps import Sweeps, sample, sweep
+from betastar.counting.tally import rows_by_group
+from betastar.errors import InputError
+from betastar.model.groups import Key
+from betastar.model.maps import MapRanking, MapScorer, NoMiss
+from betastar.model.masks import UNITS, Unit
+from betastar.readers.images import Picture, read_map
+from betastar.readers.imageset import Pair
+
+
+def rank_maps(
+    truth: Any,
+    predictions: Predictions,
+    *,
+    threshold: float | None = None,
+    min_recall: float | None = None,
+    recall_of: Unit = "defect",
+    max_fpr: float = 0.3,
+    lower_is_positive: bool = False,
+    **options: Unpack[ImageOptions],
+) -> MapRanking:
+    """Score maps by image AUROC, pixel AUROC and AUPRO, and rank what they flag as `rank_masks` does.
+
+    Each method flags at `threshold`, or else at the one with the fewest false alarms that reaches
+    `min_recall` (1) of the unit `recall_of`. AUPRO is the mean overlap of the defects, averaged over
+    false positive rates up to `max_fpr`, at every distinct threshold.
+
+    >>> found = rank_maps([[1, 0, 0, 0, 1]], {"mine": [[0.9, 0.6, 0.2, 0.1, 0.5]]}, max_fpr=1)
+    >>> round(found.scorers[0].aupro, 3), found.scorers[0].threshold
+    (0.833, 0.5)
+    """
+    rule = _Rule(threshold, min_recall, recall_of, max_fpr, lower_is_positive)
+    inspection = Inspection.of(truth, predictions, options)
+    pairs, ledgers = list(inspection.images), inspection.ledgers()
+    jobs: dict[int, Job] = {}
+    scorers: list[MapScorer] = []
+    with inspection.workers:
+        for key, rows in rows_by_group(inspection.groups):
+            truths, found = _score(inspection, rule, key, [pairs[row] for row in rows], ledgers[0])
+            # A given threshold is read in the maps' own precision, as `scores >= 0.7` is in NumPy.
+            readers = [
+                partial(_flag, cut if threshold is None else threshold, rule.lower) for _, cut in found
+            ]
+            jobs |= {row: Job(pairs[row], readers, each) for row, each in zip(rows, truths, strict=True)}
+            scorers += [scorer for scorer, _ in found]
+        masks = inspection.rank(lambda: (jobs[row] for row in range(len(pairs))), ledgers)
+    aim = (recall_of, min_recall or 1.0) if threshold is None else None
+    return MapRanking(tuple(scorers), masks, max_fpr, "<=" if rule.lower else ">=", aim)
+
+
+@dataclass(frozen=True)
+class _Rule:
+    threshold: float | None
+    min_recall: float | None
+    recall_of: Unit
+    max_fpr: float
+    lower: bool
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None and self.min_recall is not None:
+            raise InputError("--threshold and --min-recall both set the threshold. Give one of them.")
+        if self.threshold is not None and math.isnan(self.threshold):
+            raise InputError("--threshold is NaN. Give a number.")
+        for name, share in (("--min-recall", self.min_recall), ("--max-fpr", self.max_fpr)):
+            if share is not None and not 0 < share <= 1:
+                raise InputError(f"{name} is {share:g}. Give a share above 0 and at most 1.")
+        if self.recall_of not in UNITS:
+            raise InputError(f'There is no unit "{self.recall_of}". Choose image, pixel or defect.')
+
+    def score(self, swept: np.generic) -> Any:
+        """A swept score as the maps hold it."""
+        return mirror(np.asarray(swept))[()] if self.lower else swept
+
+
+def _score(
+    inspection: Inspection, rule: _Rule, key: Key, pairs: list[Pair], ledger: Ledger
+) -> tuple[list[Truth], list[tuple[MapScorer, Any]]]:
+    """One group's truths, and each method's scores with the threshold that it chooses."""
+    work = partial(sample, inspection.legend, rule.lower)
+    truths, samples = zip(*inspection.workers.map(work, pairs, len(pairs), "Reading"), strict=True)
+    for pair, truth in zip(pairs, truths, strict=True):
+        ledger.add(truth.values, pair.truth)
+    if ledger.ambiguous:
+        ledger.close()
+    found = []
+    for index, method in enumerate(inspection.images.methods):
+        maps = [(pair.predictions[index], truth) for pair, truth in zip(pairs, truths, strict=True)]
+        own = [each[index] for each in samples]
+        found.append(
+            _scorer(
+                method,
+                key,
+                rule,
+                sweep(inspection.workers, maps, own, inspection.matching.min_area, rule.lower),
+            )
+        )
+    return list(truths), found
+
+
+def _scorer(method: str, key: Key, rule: _Rule, sweeps: Sweeps | None) -> tuple[MapScorer, Any]:
+    if sweeps is None:
+        return MapScorer(method, key, threshold=rule.threshold), None
+    pixel, image, defect, overlap = sweeps.pixel, sweeps.image, sweeps.defect, sweeps.overlap
+    aimed = getattr(sweeps, rule.recall_of)
+    cut = aimed and rule.score(aimed.thresholds[aimed.step_at_recall(rule.min_recall or 1.0)])
+    known: dict[str, Any] = {}
+    if pixel.negatives:
+        known["pixel_auroc"] = pixel.auroc()
+    if pixel.negatives and overlap:
+        known |= {"aupro": overlap.area(rule.max_fpr) / rule.max_fpr, "pro_curve": _thinned(overlap)}
+    if image and defect:
+        known["image_auroc"] = image.auroc() if image.negatives else None
+        costs = {"image": (image, sweeps.false_pixels_for_all_images), "defect": (defect, int(defect.fp[-1]))}
+        for unit, (whole, false_pixels) in costs.items():
+            lowest = whole.thresholds[-1]
+            known[f"no_missed_{unit}"] = NoMiss(
+                rule.score(lowest).item(),
+                false_images=int(np.count_nonzero(sweeps.good_images >= lowest)),
+                good_images=image.negatives,
+                false_pixels=false_pixels,
+                good_pixels=pixel.negatives,
+                missed_defects=int(np.diff(defect.tp, prepend=0)[defect.thresholds < lowest].sum()),
+                recall_lower_bound=0.05 ** (1 / whole.positives),
+            )
+    chosen = None if cut is None else cut.item()
+    return MapScorer(
+        method, key, threshold=chosen if rule.threshold is None else rule.threshold, **known
+    ), cut
+
+
+def _thinned(whole: Sweep, points: int = 300) -> tuple[Floats, Floats]:
+    steps = np.unique(whole.tp.searchsorted(np.linspace(0, whole.positives, points)))
+    before = np.where(steps > 0, whole.tp[steps - 1], 0)
+    fpr = np.column_stack([whole.fp_above[steps], whole.fp[steps]]).ravel() / whole.negatives
+    overlap = np.column_stack([before, whole.tp[steps]]).ravel() / whole.positives
+    return np.concatenate([[0], fpr, [1]]), np.concatenate([[0], overlap, [1]])
+
+
+def _flag(threshold: Any, lower: bool, picture: Picture) -> Marks:
+    """Without a threshold there was nothing to find, and nothing is flagged."""
+    scores = read_map(picture)
+    if threshold is None:
+        return Marks(Runs.of(np.zeros(scores.shape, dtype=bool)))
+    with np.errstate(over="ignore"):
+        return Marks(Runs.of(scores <= threshold if lower else scores >= threshold))

@@ -1,0 +1,93 @@
+"""Which prediction belongs to which truth, from the names of the files in two folders."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import product
+from pathlib import Path
+
+from betastar.errors import InputError
+
+_WORD = r"(?:masks?|gt|ground_?truth|truth|labels?|seg(?:mentation)?|pred(?:iction|icted)?|maps?|scores?)"
+_AFFIXES = re.compile(rf"^{_WORD}[-_. ]+(?=.)|(?<=.)(?:[-_. ]+{_WORD})+$")
+_LAST_WORD = re.compile(r"(?<=.)[-_. ][a-z]+$")
+
+Keys = Sequence[Hashable]
+
+
+def stem(file: str) -> str:
+    return (file[:-3] if file.lower().endswith(".gz") else file).rpartition(".")[0]
+
+
+def frames(files: Sequence[str]) -> list[int] | None:
+    """Each file's frame number, if the names differ in that number alone.
+
+    >>> frames(["cam2_009_v1.png", "cam2_010_v1.png"]), frames(["left_1.png", "right_2.png"])
+    ([9, 10], None)
+    """
+    pieces = [re.split(r"(\d+)", stem(file).casefold()) for file in files]
+    if len({tuple(each[::2]) for each in pieces}) != 1 or len(pieces[0]) == 1:
+        return None
+    columns = list(zip(*(each[1::2] for each in pieces), strict=True))
+    varying = [column for column in columns if len(set(column)) > 1]
+    if len(varying) > 1:
+        return None
+    numbers = varying[0] if varying else max(reversed(columns), key=lambda column: len(column[0]))
+    return list(map(int, numbers))
+
+
+def pair(truth: Path, truths: Sequence[str], folder: Path, files: Sequence[str]) -> list[str]:
+    """The `files` of `folder`, in the order of their partners among the `truths`."""
+    for place, names in ((truth, truths), (folder, files)):
+        _refuse_twins(place, names)
+    best: tuple[int, Keys, Keys] = (-1, (), ())
+    for wanted, offered in _readings(truths, files):
+        by_key = dict(zip(offered, files, strict=True))
+        if len(by_key) < len(files) or len(set(wanted)) < len(truths):
+            continue
+        paired = len(by_key.keys() & wanted)
+        if paired == len(truths) == len(files):
+            return [by_key[key] for key in wanted]
+        best = max(best, (paired, wanted, offered), key=lambda reading: reading[0])
+    _, wanted, offered = best
+    if lone := _without(truths, wanted, offered):
+        raise unpaired(truth, lone, "prediction", folder)
+    raise unpaired(folder, _without(files, offered, wanted), "truth", truth)
+
+
+def unpaired(folder: Path, files: Sequence[str], partner: str, where: Path) -> InputError:
+    others = f" (nor for {len(files) - 1:,} more in that folder)" if len(files) > 1 else ""
+    return InputError(
+        f"{folder / files[0]}: there is no {partner} for it in {where}{others}. Add a file with the same "
+        "relative path and stem, or frame number. A blank mask stands for an image with nothing on it."
+    )
+
+
+def _readings(truths: Sequence[str], files: Sequence[str]) -> Iterator[tuple[Keys, Keys]]:
+    """Ways to key both sides, the strictest first."""
+    stems = [[stem(file) for file in side] for side in (truths, files)]
+    yield stems[0], stems[1]
+    yield from product(_bare(stems[0]), _bare(stems[1]))
+    if (wanted := frames(truths)) and (offered := frames(files)):
+        yield wanted, offered
+
+
+def _bare(stems: Sequence[str]) -> Iterator[Keys]:
+    """In lower case; then without words such as `_mask`; then without any last word that all share."""
+    yield (stems := [each.casefold() for each in stems])
+    yield [_AFFIXES.sub("", each) for each in stems]
+    shorter = [_LAST_WORD.sub("", each) for each in stems]
+    if len(stems) > 1 and len({each[len(short) :] for each, short in zip(stems, shorter, strict=True)}) == 1:
+        yield shorter
+
+
+def _without(files: Sequence[str], keys: Keys, others: Keys) -> list[str]:
+    present = set(others)
+    return [file for file, key in zip(files, keys, strict=True) if key not in present]
+
+
+def _refuse_twins(folder: Path, files: Sequence[str]) -> None:
+    for twin, count in Counter(map(stem, files)).most_common(1):
+        if count > 1:
+            names = " and ".join(file for file in files if stem(file) == twin)
+            raise InputError(f"{folder}: {names} stand for the same image. Keep one of them.")

@@ -1,0 +1,122 @@
+"""Maps of scores as a document and as JSON."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from betastar.model.maps import MapRanking, MapScorer
+from betastar.views import masks
+from betastar.views.document import APART, Column, Document, Table, Text, describe, record
+from betastar.views.words import some
+
+AREAS = {"image_auroc": "Image AUROC", "pixel_auroc": "Pixel AUROC", "aupro": "AUPRO"}
+
+
+@describe.register
+def _(found: MapRanking) -> Document:
+    scorers = found.scorers
+    columns = [
+        *_names(scorers),
+        *(Column(key, name, [getattr(each, key) for each in scorers], APART) for key, name in AREAS.items()),
+        Column("comparison", "", [found.comparison] * len(scorers)),
+        Column("threshold", "Threshold", [each.threshold for each in scorers]),
+    ]
+    document: Document = [
+        Text(answer(found), "answer"),
+        Table(
+            "Areas under the curve", columns, main=True, caption=f"AUPRO runs up to FPR {found.max_fpr:g}."
+        ),
+        *_undefined(scorers),
+        *_no_misses(scorers, "image"),
+        *_no_misses(scorers, "defect"),
+        Text(f"{_threshold(found)} {masks.answer(found.masks)}"),
+    ]
+    rankings = describe(found.masks)[1:]
+    return document + [replace(each, main=False) if isinstance(each, Table) else each for each in rankings]
+
+
+@record.register
+def _(found: MapRanking) -> dict[str, Any]:
+    def scorer(each: MapScorer) -> dict[str, Any]:
+        fields = {key: value for key, value in vars(each).items() if key != "pro_curve" and value != {}}
+        costs = {key: vars(value) for key, value in fields.items() if key.startswith("no_missed") and value}
+        return fields | costs | {"comparison": found.comparison}
+
+    return {"scorers": list(map(scorer, found.scorers)), "max_fpr": found.max_fpr} | record(found.masks)
+
+
+def answer(found: MapRanking) -> str:
+    grouped, leads = bool(found.scorers[0].group), []
+    for key, name in AREAS.items():
+        values = defaultdict(list)
+        for scorer in found.scorers:
+            if (value := getattr(scorer, key)) is not None:
+                values[scorer.method].append(value)
+        if means := {method: fmean(each) for method, each in values.items()}:
+            best = max(means.values())
+            holders = some([method for method, mean in means.items() if mean == best])
+            leads.append(
+                f"{name.replace('Image', 'image').replace('Pixel', 'pixel')} is {best:.3f} ({holders})"
+            )
+    if not leads:
+        return "No area under a curve is defined, since the truth does not hold both good and marked pixels."
+    return f"The best {'mean ' * grouped}{some(leads)}."
+
+
+def _names(scorers: Sequence[MapScorer]) -> list[Column]:
+    groups = [Column(name, name, [each.group[name] for each in scorers]) for name in scorers[0].group]
+    return [*groups, Column("method", "Method", [each.method for each in scorers])]
+
+
+def _undefined(scorers: Sequence[MapScorer]) -> Document:
+    needs = {
+        "image_auroc": "Image AUROC is undefined unless there are both good and defective images.",
+        "aupro": "AUPRO is undefined unless there are both defects and good pixels.",
+    }
+    return [
+        Text(words, "aside")
+        for key, words in needs.items()
+        if any(getattr(each, key) is None for each in scorers)
+    ]
+
+
+def _no_misses(scorers: Sequence[MapScorer], unit: str) -> Document:
+    scorers = [each for each in scorers if getattr(each, f"no_missed_{unit}")]
+    if not scorers:
+        return []
+    costs = [getattr(each, f"no_missed_{unit}") for each in scorers]
+
+    def column(key: str, heading: str, style: str = ",") -> Column:
+        return Column(key, heading, [getattr(cost, key) for cost in costs], style)
+
+    area = [cost.false_pixels / cost.good_pixels if cost.good_pixels else None for cost in costs]
+    columns = [
+        *_names(scorers),
+        column("threshold", "Threshold", ""),
+        column("false_images", "Good images flagged"),
+        column("false_pixels", ""),
+        Column("false_alarm_area", "False-alarm area", area, ".2%"),
+        column("missed_defects", "Defects missed" * (unit == "image")),
+        column("recall_lower_bound", ""),
+    ]
+    bound = min(cost.recall_lower_bound for cost in costs)
+    caveat = (
+        f"Missing no {unit} here shows, at 95% confidence, a recall of at least {math.floor(bound * 1000) / 10:g}%. "
+        "That does not cover having picked the best of several methods on these images."
+    )
+    return [Table(f"The cost of missing no {unit}", columns), Text(caveat, "aside")]
+
+
+def _threshold(found: MapRanking) -> str:
+    flags = f"Below, each method flags the scores {found.comparison}"
+    if found.aim is None:
+        return f"{flags} {found.scorers[0].threshold}."
+    unit, recall = found.aim
+    share = f"every {unit}" if recall == 1 else f"{recall * 100:g}% of the {unit}s"
+    words = f"{flags} its own threshold, the one that {'touches' if unit == 'defect' else 'flags'} {share}."
+    if unit == "defect" and found.masks.matching.rule == "iou":
+        words += " A defect that is touched can still fall short of a match by IoU."
+    return words
