@@ -73,7 +73,7 @@ def colour_by(field: str, names: Sequence[str], colours: Sequence[str] = COLOURS
     widest = max((text_width(line) for lines in folded for line in lines), default=0)
     legend = alt.Legend(
         columns=max(1, min(3, int((WIDTH + 20) // (widest + 28)))),
-        labelExpr=f"{json.dumps(folded)}[round(datum.index * {max(len(names) - 1, 1)})]",
+        labelExpr=f"{json.dumps(folded)}[datum.index]",
         symbolOpacity=1,
     )
     return alt.Color(field, type="nominal", scale=alt.Scale(domain=names, range=colours), legend=legend)
