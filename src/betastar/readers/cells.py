@@ -36,7 +36,7 @@ class Cells:
         return len(self.values)
 
     def take(self, rows: Rows) -> Self:
-        return type(self)(self.values[rows])
+        return self if isinstance(rows, slice) and rows == slice(None) else type(self)(self.values[rows])
 
     def at(self, row: int) -> str:
         return self.take(slice(row, row + 1)).text[0]
@@ -81,8 +81,8 @@ class Cells:
         if "" not in texts[1:]:
             return self
         filled = np.array(list(map(bool, texts)))[codes]
-        # A column that labels its rows one by one leaves a cell empty on purpose.
-        if (filled[1:] & (codes[1:] == codes[:-1])).any():
+        # A column that labels its rows one by one leaves a cell empty on purpose, and so does a flag.
+        if len(texts) < 3 or (filled[1:] & (codes[1:] == codes[:-1])).any():
             return self
         return self.take(np.maximum.accumulate(np.where(filled, np.arange(len(self)), 0)))
 

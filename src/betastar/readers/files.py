@@ -4,12 +4,12 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from betastar.errors import InputError
-from betastar.readers.formats import cdnet, delimited, frames, markup, records, workbook
+from betastar.readers.formats import cdnet, delimited, frames, latex, logs, markup, records, workbook
 from betastar.readers.table import IsHeader, Table, listed
 
 FILE_LIMIT = 2 * 2**30
@@ -78,24 +78,18 @@ def located(place: str) -> Iterator[None]:
 
 
 def _read(path: str | os.PathLike[str]) -> bytes:
-    too_large = InputError(f"It is larger than the limit of {FILE_LIMIT >> 20:,} MB. Keep fewer columns.")
     try:
-        if str(path) == "-":
-            data = sys.stdin.buffer.read(FILE_LIMIT + 1)
-        elif Path(path).stat().st_size > FILE_LIMIT:
-            raise too_large
-        else:
-            with Path(path).open("rb") as file:
-                data = file.read(None if Path(path).is_file() else FILE_LIMIT + 1)
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
+            # The size of a file is known beforehand, and that of a pipe is not.
+            size = 0 if str(path) == "-" else Path(path).stat().st_size
+            data = file.read(size or FILE_LIMIT + 1) if size <= FILE_LIMIT else b""
     except (OSError, ValueError) as error:
-        if error is too_large:
-            raise
         cause = getattr(error, "strerror", error)
         raise InputError(
             f"It cannot be read ({cause}). Give the path of a file that holds a table."
         ) from None
-    if len(data) > FILE_LIMIT:
-        raise too_large
+    if max(size, len(data)) > FILE_LIMIT:
+        raise InputError(f"It is larger than the limit of {FILE_LIMIT >> 20:,} MB. Keep fewer columns.")
     return data
 
 
@@ -119,9 +113,14 @@ def _parse(text: str, suffix: str, is_header: IsHeader) -> list[Table]:
         return [records.tabulate(records.parse(text), is_header)]
     if cdnet.LINE.search(start):
         return [cdnet.read(text)]
-    tables = []
-    if suffix in (".md", ".markdown") or (suffix not in (".csv", ".tsv") and markup.RULE.search(start)):
+    if suffix in (".csv", ".tsv"):
+        tables = []
+    elif suffix == ".tex" or latex.BEGIN.search(start):
+        tables = latex.read(text)
+    elif suffix in (".md", ".markdown") or markup.RULE.search(start):
         tables = markup.read_markdown(text)
     elif suffix in (".html", ".htm") or start.startswith("<"):
         tables = markup.read_html(text)
+    else:
+        tables = [logs.read(text, is_header)] if logs.is_log(start, is_header) else []
     return tables or [delimited.read(text, is_header)]

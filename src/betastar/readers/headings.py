@@ -36,9 +36,9 @@ OTHER_MEASURES = (
     r"(?<!macro.)(?<!micro.)(?<!weighted.)(average|avg|ave) pr(ec(ision)?)?|mixed precision|r precision"
     r"|(at|top) (k|n|[1-9]\d*(?![.\d]))|(fp|fn|tn|false \w+|true neg\w*) (rate|ratio|per)s?"
     r"|std|stdd?ev|sd|sem|stderr|deviation|var|variance|err|error|ci\d*|interval|lower|upper"
-    r"|rank|auc|curve|tau|delta|diff|gain|below|above|share|p val(ue)?|squared"
+    r"|rank|auc|curve|tau|τ|delta|diff|gain|below|above|share|p val(ue)?|squared"
 )
-DECORATION = r"num|number|nb|n(?= [tf])|of|counts?|total|proba|metrics?|scores?|value|pct|percent(age)?|in"
+DECORATION = r"num|number|nb|n|of|counts?|total|proba|metrics?|scores?|value|pct|percent(age)?|in"
 NAMES = (
     "m[eé]thode?|algo(rithm)?|approach|technique",
     "mod[eè]le?|system|detector|classifier|estimator|learner|pipeline|tool|caller|tracker",
@@ -69,17 +69,15 @@ def measure(heading: str) -> Measure | None:
     """
     if len(heading) > 200 or not re.search("[a-zA-Z]", heading):
         return None
+    spaced = _spaced(heading).replace("@", " at ")
     # A formula in brackets explains the heading, and names other roles in doing so.
-    rest = re.sub(r"[(=].*\+.*", "", _spaced(heading).replace("@", " at "))
-    found = []
+    rest = re.sub(r"[(=].*\+.*", "", spaced)
+    found: list[tuple[str, int]] = []
     for spelling, (role, pattern) in enumerate(SPELLINGS):
-        if spelling >= TERSE and found and found[0][0] != role:
-            continue
-        rest, times = _words(pattern).subn(" ", rest)
-        found += [(role, spelling)] * times
-    if len({role for role, _ in found}) != 1 or _words(OTHER_MEASURES).search(
-        _spaced(heading).replace("@", " at ")
-    ):
+        if spelling < TERSE or not found or found[0][0] == role:
+            rest, times = _words(pattern).subn(" ", rest)
+            found += [(role, spelling)] * times
+    if len({role for role, _ in found}) != 1 or _words(OTHER_MEASURES).search(spaced):
         return None
     rest = _words(DECORATION).sub(" ", rest).replace(_SEAM, "")
     label = re.sub(r"^[\W_]+|[\W_]+$", "", " ".join(re.sub(r"[()\[\]]", " ", rest).split()))

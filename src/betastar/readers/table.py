@@ -2,16 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from typing import Self
+from itertools import chain
+from typing import Any, Self
 
 import numpy as np
 
 from betastar.core.arrays import Ints
 from betastar.errors import InputError
-from betastar.readers.cells import Cells, Rows
+from betastar.readers.cells import Cells, Rows, as_text
 
 IsHeader = Callable[[Sequence[str]], bool]
 """Says whether a row of text is the header that the caller is looking for."""
@@ -46,11 +46,16 @@ class Table:
         check_size(len(rows), width)
         if widths - {width}:
             rows = [row if len(row) == width else [*row, *[""] * (width - len(row))] for row in rows]
-        grid = np.fromiter((cell for row in rows for cell in row), object, len(rows) * width)
-        headings = (
-            [heading for heading, _ in zip_longest(header, range(width), fillvalue="")] if header else ()
-        )
+        grid = np.fromiter(chain.from_iterable(rows), object, len(rows) * width)
+        headings = [*header, *[""] * (width - len(header))] if header else []
         return cls.of_columns(headings, [Cells(grid[start::width]) for start in range(width)])
+
+    @classmethod
+    def of_records(cls, records: Sequence[Mapping[Any, object]]) -> Self:
+        keys = list(dict.fromkeys(chain.from_iterable(records)))
+        check_size(len(records), len(keys))
+        columns = [Cells.of([record.get(key) for record in records]) for key in keys]
+        return cls.of_columns(list(map(as_text, keys)), columns)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -66,9 +71,11 @@ class Table:
             self, columns=[column.take(rows) for column in self.columns], numbers=self.numbers[rows]
         )
 
-    def with_constant(self, heading: str, text: str) -> Self:
-        cells = Cells.constant(text, len(self))
+    def with_column(self, heading: str, cells: Cells) -> Self:
         return replace(self, header=[*self.header, heading], columns=[*self.columns, cells])
+
+    def with_constant(self, heading: str, text: str) -> Self:
+        return self.with_column(heading, Cells.constant(text, len(self)))
 
     def free_heading(self, heading: str) -> str:
         """For a column that is added, where the table may have its own of that name."""
@@ -102,7 +109,7 @@ class Table:
 def check_size(height: int, width: int) -> None:
     if width > COLUMN_LIMIT or height * width > CELL_LIMIT:
         raise InputError(
-            f"The table has {height:,} rows of {width:,} columns, and the limits are {COLUMN_LIMIT:,} columns "
+            f"It has {height:,} rows of {width:,} columns, and the limits are {COLUMN_LIMIT:,} columns "
             f"and {CELL_LIMIT:,} cells. Keep only the rows and columns that are needed."
         )
 

@@ -13,8 +13,9 @@ from betastar.readers.cells import SeriesCells
 from betastar.readers.headings import name_rank
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, quoted
 
+LAST_RESORTS = ("  ", " ", ":")
 # On a draw the earlier wins: commas and spaces also occur inside cells.
-SEPARATORS = ("\t", ";", "|", "│", ",", "  ", " ", ":")
+SEPARATORS = ("\t", ";", "|", "│", ",", *LAST_RESORTS)
 LARGE = 3 * 2**20
 """From this many characters, polars repays the time that it takes to import."""
 SAMPLE = 2**18
@@ -24,7 +25,7 @@ NUMERIC = re.compile(r" *-?[\d.,]+[ %]*")
 def read(text: str, is_header: IsHeader) -> Table:
     sample = text[:SAMPLE]
     tops = {separator: _top(sample, separator) for separator in SEPARATORS if separator in sample}
-    separator = max(tops, key=lambda separator: _fit(tops[separator], is_header), default=",")
+    separator = max(tops, key=lambda separator: _fit(tops[separator], separator, is_header), default=",")
     top = tops.get(separator, [])
     start = _header_index(top, is_header)
     # polars knows neither runs of spaces, nor a space before a quote, nor a lone CR.
@@ -60,15 +61,14 @@ def _header_index(rows: list[list[str]], is_header: IsHeader) -> int | None:
     return next((index for index, row in enumerate(rows) if is_header([cell.strip() for cell in row])), None)
 
 
-def _fit(rows: list[list[str]], is_header: IsHeader) -> tuple[bool, int]:
-    """Whether a separator gives a known header, and how many rows it cuts to that header's width."""
+def _fit(rows: list[list[str]], separator: str, is_header: IsHeader) -> tuple[int, int]:
+    """How well a separator gives a known header, and how many rows it cuts to one width."""
     start = _header_index(rows, is_header)
     widths = Counter(len(row) for row in rows[start:] if len(row) > 1)
     if start is None:
-        return False, max(widths.values(), default=0)
-    width = len(rows[start])
-    fitting = max(widths[width], widths[width + 1])
-    return fitting > 1, fitting
+        return 0, max(widths.values(), default=0)
+    fitting = max(widths[len(rows[start])], widths[len(rows[start]) + 1])
+    return (fitting > 1) * (1 if separator in LAST_RESORTS else 2), fitting
 
 
 def _all_rows(text: str, separator: str) -> list[list[str]]:

@@ -18,7 +18,8 @@ def read_frame(native: Any) -> Table:
         frame = frame.collect()
     if not isinstance(frame, nw.DataFrame):
         raise InputError(f"A {type(native).__name__} is not a table. Pass a path or a data frame.")
-    return Table.of_columns(frame.columns, [_cells(series) for series in frame.iter_columns()])
+    columns = [column for series in frame.iter_columns() for column in _unnested(series.name, series)]
+    return Table.of_columns([heading for heading, _ in columns], [cells for _, cells in columns])
 
 
 def read_parquet(data: bytes) -> Table:
@@ -49,12 +50,19 @@ def _read_pandas(native: Any) -> Table:
     return Table.of_columns(header, columns)
 
 
+def _unnested(heading: str, series: Any) -> list[tuple[str, Cells]]:
+    names = [field.name for field in getattr(series.dtype, "fields", ())]
+    inner = [column for name in names for column in _unnested(f"{heading}.{name}", series.struct.field(name))]
+    return inner or [(heading, _cells(series))]
+
+
 def _cells(series: Any) -> Cells:
     import narwhals as nw
 
     if series.implementation.is_polars() and series.dtype in (nw.String, nw.Categorical, nw.Enum):
         return SeriesCells(series.cast(nw.String).to_native())
-    if (series.dtype.is_numeric() or series.dtype == nw.Boolean) and not series.null_count():
+    whole = series.dtype.is_integer() or series.dtype == nw.Boolean
+    if series.dtype.is_float() or (whole and not series.null_count()):
         return Cells(series.to_numpy())
     cells = Cells.of(series.to_list())
     cells.values[series.is_null().to_numpy()] = None

@@ -1,6 +1,7 @@
 """The tables of an HTML page or a Markdown file."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -21,7 +22,6 @@ def read_markdown(text: str) -> list[Table]:
 
 
 def read_html(text: str) -> list[Table]:
-    """Each table has its caption for a title, or else the last heading above it."""
     from lxml import etree
 
     _check_length(text, HTML_LIMIT, "HTML")
@@ -34,15 +34,24 @@ def read_html(text: str) -> list[Table]:
     etree.strip_elements(page, "script", "style", with_tail=False)
     for element in page.iter("br", "p", "div"):
         element.tail = f" {element.tail or ''}"
-    tables, heading = [], ""
+    found, heading = [], ""
     for element in page.iter("h1", "h2", "h3", "h4", "h5", "h6", "summary", "table"):
         if element.tag == "table":
-            caption = element.find("caption")
-            title = heading if caption is None else _text(caption)
-            tables.append(replace(Table.of_rows(_rows(element)), title=title))
+            found.append((element, heading))
         else:
             heading = _text(element)
-    return tables
+    times = Counter(heading for _, heading in found)
+    return [
+        replace(Table.of_rows(_rows(element)), title=_title(element, heading, times[heading] > 1))
+        for element, heading in found
+    ]
+
+
+def _title(table: Any, heading: str, shared: bool) -> str:
+    """The caption, or the heading above; or, where tables share that, a short line that leads in."""
+    lines = table.xpath("caption") or (table.xpath("preceding-sibling::*[1][self::p]") if shared else [])
+    text = _text(lines[0]).rstrip(":.") if lines else ""
+    return text if 0 < len(text) <= 100 else heading
 
 
 def _check_length(text: str, limit: int, name: str) -> None:

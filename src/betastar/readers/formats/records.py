@@ -4,11 +4,11 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
+from typing import Any, TypeGuard
 
 from betastar.errors import InputError
-from betastar.readers.cells import Cells, as_text
+from betastar.readers.cells import as_text
 from betastar.readers.table import IsHeader, Table, check_size, quoted
 
 DEPTH_LIMIT = 32
@@ -39,17 +39,14 @@ def parse(text: str) -> Any:
 
 
 def tabulate(value: Any, is_header: IsHeader) -> Table:
-    if _is_list(value) and value and all(map(_is_list, value)):
+    if _is_list(value) and all(map(_is_list, value)):
         return Table.of_rows(value)
     records = list(_records(value, is_header, {}, 0))
     if not records and isinstance(value, Mapping):
         return Table.of_rows(list(value.items()), ["key", "value"])
     if not records and _is_list(value):
         records = [_flat(item, 0) for item in value if isinstance(item, Mapping)]
-    keys = list(dict.fromkeys(chain.from_iterable(records)))
-    check_size(len(records), len(keys))
-    columns = [Cells.of([record.get(key) for record in records]) for key in keys]
-    return Table.of_columns(list(map(as_text, keys)), columns)
+    return Table.of_records(records)
 
 
 def _after_space(text: str, start: int) -> int:
@@ -119,7 +116,7 @@ def _by_column(node: Record, is_header: IsHeader) -> list[Record] | None:
         ]
     lists = {key: value for key, value in node.items() if _is_list(value)}
     if _heads(list(lists), is_header) and not any(
-        isinstance(cell, Mapping) for own in lists.values() for cell in own[:1]
+        isinstance(cell, Mapping) for own in lists.values() for cell in islice(own, 1)
     ):
         if len(set(map(len, lists.values()))) > 1:
             lengths = ", ".join(f"{quoted(str(key))} has {len(own)}" for key, own in list(lists.items())[:8])
@@ -139,7 +136,7 @@ def _flat(record: Record, depth: int) -> Record:
         raise InputError(TOO_DEEP)
     if dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[Any, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
@@ -152,5 +149,6 @@ def _heads(keys: list[Any], is_header: IsHeader) -> bool:
     return bool(keys) and is_header(list(map(str, keys)))
 
 
-def _is_list(value: Any) -> bool:
-    return isinstance(value, list | tuple)
+def _is_list(value: Any) -> TypeGuard[Sequence[Any]]:
+    """Arrays and series count too, for a caller who passes a dictionary of them."""
+    return isinstance(value, list | tuple) or len(getattr(value, "shape", ())) == 1

@@ -9,7 +9,7 @@ from betastar.model.leaderboard import Leaderboard
 from betastar.readers.files import located
 from betastar.readers.headings import ROLES
 from betastar.readers.results.boards import assemble
-from betastar.readers.results.entries import Request, read_entries
+from betastar.readers.results.entries import Request, read_all
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.repeats import Repeats
 from betastar.readers.results.selection import Selection, Where
@@ -61,10 +61,8 @@ def read_results(
         raise InputError(f'repeats is {quoted(str(repeats))}. Choose "sum" or "keep".')
     request = Request(chosen, Selection(where), _several(by), repeats == "sum", _several(scores))
     sources, notes = listed_sources(source), Notes()
-    entries = []
-    for place, table, origin in gather(sources, request, notes, encoding=encoding, sheet=sheet):
-        with located(place):
-            entries += read_entries(table, origin, request, notes)
+    tables = list(gather(sources, request, notes, encoding=encoding, sheet=sheet))
+    entries, notes = read_all(tables, request, notes)
     place = describe_all(sources)
     with located(place):
         request.where.check_all_met()

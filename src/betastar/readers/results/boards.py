@@ -19,6 +19,8 @@ from betastar.readers.table import plain
 def assemble(
     entries: Sequence[Entries], grouped: bool, repeats: Repeats | None, source: str, notes: Notes
 ) -> Leaderboard | Groups:
+    failed = [key for own in entries for key in own.failed]
+    entries = [own for own in entries if len(own.names)]
     if not entries:
         raise InputError(" ".join(["No row holds results.", *notes.remarks(), "Give one row a method."]))
     keys = _keys(entries)
@@ -28,7 +30,7 @@ def assemble(
         heading: np.concatenate([own.scores[heading] for own in entries]) for heading in entries[0].scores
     }
     field = Field(groups, names, _results(entries, names, notes), scores)
-    field = settled(field, repeats, [own.table for own in entries], notes)
+    field = settled(field, repeats, entries, notes)
     uneven = _uneven_positives(field)
     if not grouped and not groups.any():
         if uneven:
@@ -49,11 +51,14 @@ def assemble(
             boards.append((key, _board(field, slice(start, stop))))
         except NoPositivesError:
             skipped.append(Skipped(key, "There is no positive case (TP + FN = 0), so recall is undefined."))
+    ranked = set(map(label, labelled))
+    vacant = {label(key): key for key in failed if label(key) not in ranked}
+    skipped += [Skipped(key, "No method has results.") for key in vacant.values()]
     return Groups(tuple(boards), tuple(skipped), source, notes.sentences())
 
 
 def _keys(entries: Sequence[Entries]) -> dict[str, Cells]:
-    """Files may spell a heading differently. A table's number says nothing that its pair does not."""
+    """Files may spell a heading differently, or lack it."""
     headings = {plain(heading): heading for own in reversed(entries) for heading in own.keys}
     own_keys = [{plain(heading): cells for heading, cells in own.keys.items()} for own in entries]
     return {

@@ -1,20 +1,20 @@
 """The named results that the rows of one table give."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
-
-import numpy as np
+from typing import NamedTuple
 
 from betastar.core.arrays import Bools, Floats
+from betastar.model.groups import Key
 from betastar.readers.cells import Cells, numbered
-from betastar.readers.results.naming import name_column, summary_rows, unguarded
+from betastar.readers.files import located
+from betastar.readers.results.naming import Origin, name_column, name_rows, summary_rows, with_joined_name
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.roles import Roles, main_sets, result_columns
 from betastar.readers.results.selection import Selection
 from betastar.readers.results.values import Values
 from betastar.readers.table import Table, plain
-
-PAIR = "pair"
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,19 @@ class Request:
     scores: Sequence[str]
 
     def mentions(self, heading: str) -> bool:
-        return plain(heading) in map(plain, [*self.by, *self.where.columns, *self.columns.values()])
+        asked = [*self.by, *self.where.columns, *self.columns.get("method", "").split("+")]
+        return plain(heading) in map(plain, asked)
+
+
+class Located(NamedTuple):
+    place: str
+    table: Table
+    origin: Origin
 
 
 @dataclass(frozen=True, eq=False)
 class Entries:
-    """Rows that hold results, and the table that is left of those rows."""
+    """The rows of a table that hold a method's results."""
 
     table: Table
     names: Cells
@@ -41,100 +48,94 @@ class Entries:
     scores: dict[str, Floats]
     keys: dict[str, Cells]
     """The columns that set groups apart."""
+    failed: list[Key]
+    """The group of each method that has no results."""
+    named_by: str
+    guessed: bool
+    """Whether the names are from a column that is not headed like one."""
 
 
-@dataclass(frozen=True)
-class Origin:
-    """Where a table is from, and what it says of the methods in it."""
+def read_all(tables: Sequence[Located], request: Request, notes: Notes) -> tuple[list[Entries], Notes]:
+    """The entries of all tables, and the notes with what reading them adds."""
+    entries: list[Entries] = []
+    added = deepcopy(notes)
+    files: dict[str, str] = {}
+    for place, table, origin in tables:
+        with located(place):
+            found = list(_read_sets(table, origin, request, added))
+        entries += found
+        guesses = (name for own in found if own.guessed and origin.among_files for name in own.names.text)
+        # What comes back in file after file is no method, but a class or a data set.
+        if any(files.setdefault(name, origin.label) != origin.label for name in guesses):
+            again = [own._replace(origin=replace(own.origin, per_method=True)) for own in tables]
+            return read_all(again, request, notes)
+    return entries, added
 
-    label: str
-    """The name of a method that the table does not name."""
-    lone: bool
-    """Whether other columns may stand in for a column of names."""
-    keys: Sequence[str] = ()
-    """The columns that set it apart from the other tables of its file."""
 
-
-def read_entries(table: Table, origin: Origin, request: Request, notes: Notes) -> Iterator[Entries]:
+def _read_sets(table: Table, origin: Origin, request: Request, notes: Notes) -> Iterator[Entries]:
     """One lot for each set of results in the table."""
-    pair = table.free_heading(PAIR)
-    if not request.where.rows(table, later=pair).any():
+    pair = table.free_heading("pair")
+    if not request.where.rows(table, notes, later=pair).any():
         return
     sets = result_columns(table, request.columns)
     if not request.mentions(pair):
         sets = main_sets(sets, notes)
     for label, roles in sets.items():
         own, keys = table, origin.keys
-        if len(sets) > 1 or request.mentions(pair) or (label and origin.keys):
+        if len(sets) > 1 or request.mentions(pair) or (label and origin.shares_file):
             own, keys = table.with_constant(pair, label or "plain"), [*keys, pair]
-        chosen = request.where.rows(own)
+        chosen = request.where.rows(own, notes)
         if chosen.any():
-            yield from _read(own, roles, chosen, replace(origin, keys=keys), request, notes)
+            own = with_joined_name(own, request.columns.get("method", ""))
+            yield _read(own, roles, chosen, replace(origin, keys=keys), request, notes)
 
 
 def _read(
     table: Table, roles: Roles, chosen: Bools, origin: Origin, request: Request, notes: Notes
-) -> Iterator[Entries]:
-    values = Values(table, roles, counts="tp" in roles)
-    scores = Values(table, {heading: table.index(heading) for heading in request.scores})
+) -> Entries:
+    values = Values(table, roles)
     filled = chosen & ~values.empty()
-    fixed = table.index(request.columns["method"]) if "method" in request.columns else None
     by = [table.index(heading) for heading in request.by]
-    keys = {
-        table.header[index]: table.columns[index]
-        for index in [*by, *map(table.index, origin.keys)]
-        if index != fixed
-    }
-    keys = {heading: cells.filled_down() for heading, cells in keys.items()}
-    groups = numbered([cells.take(filled) for cells in keys.values()], int(filled.sum()))
-    column, headed = fixed, True
-    if column is None:
-        taken = [*roles.values(), *map(table.index, keys)]
-        column, headed = name_column(table.take(filled), taken, groups)
-    names, unnamed = _names(table, column if headed or origin.lone else None, origin, filled, bool(by), notes)
-    labels = [*by, *([] if column is None else [column])]
-    summaries = filled & summary_rows(table, labels, unnamed, request.summed)
-    kept = filled & ~summaries
+    method = request.columns.get("method")
+    naming = [] if method is None else [*map(plain, method.split("+"))]
+    apart = [*by, *(table.index(heading) for heading in origin.keys if plain(heading) not in naming)]
+    keys = {table.header[index]: notes.filled_down(table, index) for index in apart}
+    if method is None:
+        rows = _selector(filled if filled.any() else chosen)
+        sample = table.take(rows)
+        groups = numbered([cells.take(rows) for cells in keys.values()], len(sample))
+        column, guessed = name_column(sample, [*roles.values(), *apart], groups, origin)
+    else:
+        column, guessed = table.index(method), False
+    names, unnamed = name_rows(table, column, origin, filled, bool(by), notes)
+    summaries = filled & summary_rows(table, [*by, column], names, unnamed, request.summed)
+    kept, failed = filled & ~summaries, chosen & ~filled
+    failed[failed] = [any(map(plain, row[: origin.width])) for row in table.rows(failed)]
+    notes.add("Left out {rows} with no results: {}.", names.take(failed).text)
+    notes.add("Left out {rows} of totals or averages: {}.", names.take(summaries).text)
+    notes.add("Rows with no name are called {}.", names.take(kept & unnamed).text)
 
     def place(row: int) -> str:
         return ", ".join(filter(None, [names.at(row), *(table.columns[index].at(row) for index in by)]))
 
-    failed = np.flatnonzero(chosen & ~filled)
-    worded = [any(map(plain, row)) for row in table.rows(failed)]
-    notes.add("Left out {rows} with no results: {}.", names.take(failed[worded]).text if any(worded) else ())
-    notes.add("Left out {rows} of totals or averages: {}.", names.take(summaries).text)
-    notes.add("Rows with no name are called {}.", names.take(kept & unnamed).text)
-    if not kept.any():
-        return
-    for role, index in roles.items():
-        notes.read(role, table.header[index])
     results = values.as_results(kept, place, notes)
-    rows = slice(None) if kept.all() else kept
-    yield Entries(
+    scores = Values(table, {heading: table.index(heading) for heading in request.scores})
+    # A remark under the table is no method, so it starts no group.
+    failed[failed] = [len({*row[: origin.width]} - {""}) > 1 for row in table.rows(failed)]
+    vacant = zip(*(cells.take(failed).text for cells in keys.values()), strict=True)
+    rows = _selector(kept)
+    return Entries(
         table.take(rows),
-        names if kept.all() else names.take(kept),
+        names.take(rows),
         {role: own[rows] for role, own in results.items()},
         {heading: own[rows] for heading, own in scores.as_scores(kept, place).items()},
         {heading: cells.take(rows) for heading, cells in keys.items()},
+        [dict(zip(keys, own, strict=True)) for own in vacant],
+        "" if column is None else table.header[column],
+        guessed,
     )
 
 
-def _names(
-    table: Table, column: int | None, origin: Origin, filled: Bools, grouped: bool, notes: Notes
-) -> tuple[Cells, Bools]:
-    """Each row's name, and which rows had to be named by their number."""
-    if column is not None:
-        if filled.any():
-            notes.read("names", table.header[column] or f"column {column + 1}")
-        names = unguarded(table.columns[column])
-        names = names.filled_down() if grouped else names
-    elif not origin.lone or filled.sum() == 1:
-        notes.add("Methods are named after where they were found: {}.", [origin.label])
-        names = Cells.constant(origin.label, len(table))
-    else:
-        names = Cells.constant("", len(table))
-    unnamed = names.blank()
-    if unnamed.any():
-        pairs = zip(names.text, table.numbers.tolist(), strict=True)
-        names = Cells.of(name or f"row {number}" for name, number in pairs)
-    return names, unnamed
+def _selector(rows: Bools) -> Bools | slice:
+    """Taking all rows as a slice copies nothing."""
+    return slice(None) if rows.all() else rows

@@ -2,77 +2,118 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from betastar.core.arrays import Bools, Ints
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank
-from betastar.readers.results.values import digits_of
+from betastar.readers.results.notes import Notes
+from betastar.readers.results.numerals import is_numeric
 from betastar.readers.table import Table
 
-_AVERAGE = r"(?:(?:macro|micro|weighted|samples|overall)[ _-]?)?(?:mean|average|avg)"
-TOTAL = r"[\W_]*(?:(?:grand |sub-?)?totals?|sum|overall)[\W_]*"
-SUMMARY = rf"{TOTAL}|[\W_]*(?:{_AVERAGE}(?:\W+(?:total|std|sd|macro|micro|weighted))?|std(?:\W*dev)?)[\W_]*"
-
+SUMMARY = (
+    r"[*_(\[ -]*(?:(?:grand |sub-?)?totals?|sum|overall|std(?:.?dev)?"
+    r"|(?:(?:macro|micro|weighted|samples|overall)[ _-]?)?(?:mean|average|avg)"
+    r"(?:[ /±(]+(?:total|std|sd|macro|micro|weighted))?)[*_:.)\] -]*"
+)
 DATE = re.compile(
-    r"\d{4}([-/.])\d\d?\1\d\d?\b|\d\d?([-/.])\d\d?\2\d{2,4}\b|\d\d?:\d\d"
+    r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)|\d\d?([-/.])\d\d?\2\d{2,4}\b|\d\d?:\d\d"
     r"|(\d\d?\W)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d+,?( \d{4})?( \d|$)",
     re.IGNORECASE,
 )
 DATE_HEADING = re.compile(r"(?<![a-z])(date|time|timestamp|created|updated|year)(?![a-z])", re.IGNORECASE)
 SETTING = re.compile(
-    r"|index|epoch|step|iter\w*|thr\w*|cut.?off|conf\w*|fold|seed|k|n|no\.?|#|unnamed.*|__index.*"
+    r"|index|epoch|step|iter\w*|thr\w*|cut.?off|conf\w*|fold|seed|k|no\.?|#|unnamed.*|__index.*"
 )
+"""The headings under which numbers may stand in for names, as other scores may not."""
 
 
-def name_column(table: Table, taken: Collection[int], groups: Ints) -> tuple[int | None, bool]:
-    """The column that best tells apart the rows of each group, and whether it is headed like a name."""
-    free = [index for index in range(len(table.header)) if index not in taken and len(table)]
+@dataclass(frozen=True)
+class Origin:
+    """Where a table is from."""
+
+    label: str
+    """What its file calls a method that the table does not name."""
+    width: int
+    """How many of its columns are its own. Those that follow say where it is from."""
+    keys: Sequence[str]
+    """The columns that set it apart from the other tables of its file."""
+    shares_file: bool
+    among_files: bool
+    per_method: bool = False
+    """Whether each file has turned out to hold one method."""
+
+
+def with_joined_name(table: Table, method: str) -> Table:
+    """Add the column that "model+backbone" asks for."""
+    if "+" not in method or table.find(method):
+        return table
+    parts = [table[heading].filled_down().text for heading in method.split("+")]
+    return table.with_column(method, Cells.of(" ".join(row) for row in zip(*parts, strict=True)))
+
+
+def name_column(
+    table: Table, taken: Collection[int], groups: Ints, origin: Origin
+) -> tuple[int | None, bool]:
+    """The column that best tells apart the rows of each group, and whether its heading left that a guess."""
+    free = {index: table.columns[index] for index in range(origin.width) if index not in taken}
     ranks = {index: rank for index in free if (rank := name_rank(table.header[index])) is not None}
-    named = [index for index in ranks if table.columns[index].at(0) or any(table.columns[index].text)]
-    if len(named) == 1:
-        return named[0], True
-    if named:
-        return min(
-            named,
-            key=lambda index: (
-                -_apart(table.columns[index], groups),
-                _numeric(table.columns[index]),
-                ranks[index],
-            ),
-        ), True
+    named = [index for index in ranks if free[index].at(0) or not free[index].blank().all()]
+    if len(named) > 1:
+        named.sort(key=lambda index: (-_apart(free[index], groups), is_numeric(free[index]), ranks[index]))
+    if named or origin.per_method:
+        return next(iter(named), None), False
     fit = {}
-    for index in free:
-        heading, cells = table.header[index], table.columns[index]
-        numeric = _numeric(cells)
-        if numeric and not SETTING.fullmatch(heading.casefold()):
-            continue
-        if measure(heading) or DATE_HEADING.search(heading) or DATE.match(cells.at(0)):
-            continue
-        if (apart := _apart(cells, groups)) > len(np.unique(groups)):
-            fit[index] = (not numeric, apart, bool(heading) or not numeric)
-    return max(fit, key=fit.__getitem__, default=None), False
+    for index, cells in free.items():
+        heading, numeric = table.header[index], is_numeric(cells)
+        dated = DATE_HEADING.search(heading) or DATE.match(cells.at(0))
+        if not (measure(heading) or dated) and (not numeric or SETTING.fullmatch(heading.casefold())):
+            fit[index] = (not numeric, _apart(cells, groups), bool(heading))
+    telling = [index for index in fit if fit[index][1] > groups.max() + 1]
+    return max(telling, key=fit.__getitem__, default=None), bool(telling)
 
 
-def summary_rows(table: Table, labels: Sequence[int], unnamed: Bools, summed: bool) -> Bools:
+def name_rows(
+    table: Table, column: int | None, origin: Origin, filled: Bools, grouped: bool, notes: Notes
+) -> tuple[Cells, Bools]:
+    """Each row's name, and which rows had to be named by their number."""
+    if column is not None:
+        notes.read("names", table.header[column] or f"column {column + 1}")
+        names = table.columns[column]
+        # One row with no name may be anything, but several follow a pattern.
+        if (names.blank() & filled).sum() > (not grouped):
+            names = notes.filled_down(table, column)
+        if names.written_as(r"'[-=+@][\s\S]*").any():
+            # The apostrophe keeps a spreadsheet from taking the name for a formula.
+            names = Cells.of(re.sub("^'(?=[-=+@])", "", name) for name in names.text)
+    elif origin.among_files or grouped or filled.sum() == 1:
+        notes.add("With no column of names, methods are named after their files: {}.", [origin.label])
+        names = Cells.constant(origin.label, len(table))
+    else:
+        names = Cells.constant("", len(table))
+    unnamed = names.blank()
+    if unnamed.any():
+        pairs = zip(names.text, table.numbers.tolist(), strict=True)
+        names = Cells.of(name or f"row {number}" for name, number in pairs)
+    return names, unnamed
+
+
+def summary_rows(
+    table: Table, labels: Collection[int | None], names: Cells, unnamed: Bools, summed: bool
+) -> Bools:
     """`labels` are the columns of names and groups. Elsewhere "mean" may be a setting."""
     found = np.zeros(len(table), np.bool_)
     for index, cells in enumerate(table.columns):
         if index in labels:
             found |= cells.written_as(SUMMARY)
-        else:
+        elif summed and (marked := cells.written_as(SUMMARY)).any():
+            # A setting is on all the rows of a method, and a total is on one among others.
+            found |= marked & np.isin(names.coded[0], names.coded[0][~marked])
+        if unnamed.any():
             found[unnamed] |= cells.take(unnamed).written_as(SUMMARY)
-            if summed:
-                found |= cells.written_as(f"{TOTAL}|average")
     return found
-
-
-def unguarded(names: Cells) -> Cells:
-    """Remove the apostrophe that keeps a spreadsheet from taking a name for a formula."""
-    if not names.written_as(r"'[-=+@][\s\S]*").any():
-        return names
-    return Cells.of(re.sub("^'(?=[-=+@])", "", name) for name in names.text)
 
 
 def _apart(cells: Cells, groups: Ints) -> int:
@@ -80,8 +121,3 @@ def _apart(cells: Cells, groups: Ints) -> int:
         return cells.distinct
     codes, texts = cells.coded
     return len(np.unique(groups * len(texts) + codes))
-
-
-def _numeric(cells: Cells) -> bool:
-    filled = [text for text in cells.take(slice(20)).text if text]
-    return 2 * sum(bool(digits_of(text.partition("/")[0])) for text in filled) > len(filled)

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from betastar.readers.headings import COUNTS
-from betastar.readers.table import listed, phrase
+from betastar.readers.cells import Cells
+from betastar.readers.headings import COUNTS, ROLES
+from betastar.readers.table import Table, listed, phrase, quoted
 
 
 class Notes:
@@ -24,6 +25,12 @@ class Notes:
     def say(self, sentence: str) -> None:
         self.add(sentence.replace("{", "{{").replace("}", "}}"), [""])
 
+    def filled_down(self, table: Table, index: int) -> Cells:
+        cells = table.columns[index].filled_down()
+        if cells is not table.columns[index]:
+            self.add("An empty cell takes the label above it in {}.", [table.header[index]])
+        return cells
+
     def remarks(self) -> list[str]:
         return [
             sentence.format(listed(items), rows=f"{len(items):,} row{'s' * (len(items) > 1)}")
@@ -32,7 +39,11 @@ class Notes:
         ]
 
     def sentences(self) -> tuple[str, ...]:
-        sources = [f"{shown(role)} from {listed(own, most=2)}" for role, own in self._headings.items()]
+        sources = []
+        for role in sorted(self._headings, key=["names", *ROLES].index):
+            first, *others = dict.fromkeys(self._headings[role])
+            more = f" (and {listed(others) if len(others) == 1 else f'{len(others):,} more'})"
+            sources.append(f"{shown(role)} from {quoted(first)}{more if others else ''}")
         return (f"Read {phrase(sources)}.", *self.remarks())
 
 

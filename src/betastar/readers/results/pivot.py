@@ -8,7 +8,7 @@ import numpy as np
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank
-from betastar.readers.results.values import digits_of
+from betastar.readers.results.numerals import is_numeric
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, plain
 
 VALUE = re.compile(r"(metric)?(value|score|result|estimate|mean)s?")
@@ -32,7 +32,7 @@ def pivoted(grid: Table, is_header: IsHeader) -> Table | None:
     sample = table.take(measured if measured.any() else slice(None))
     others = [index for index, column in enumerate(sample.columns) if index != at and any(column.text)]
     values = [index for index in others if VALUE.fullmatch(plain(table.header[index]))][:1]
-    values = values or [index for index in others if index > at and _numeric(sample.columns[index])]
+    values = values or [index for index in others if index > at and is_numeric(sample.columns[index])]
     if not values:
         return None
     keys = [index for index in others if index not in values and _shared(sample, at, index)]
@@ -51,10 +51,6 @@ def _headed(grid: Table, at: int) -> Table:
     if measure(top[start][at]):
         return replace(grid.take(slice(start, None)), header=[""] * len(grid.columns))
     return replace(grid.take(slice(start + 1, None)), header=top[start])
-
-
-def _numeric(cells: Cells) -> bool:
-    return any(map(digits_of, cells.text))
 
 
 def _shared(table: Table, at: int, index: int) -> bool:

@@ -12,6 +12,7 @@ from betastar.core.arrays import Floats, Ints
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, numbered
 from betastar.readers.headings import measure
+from betastar.readers.results.entries import Entries
 from betastar.readers.results.notes import Notes
 from betastar.readers.table import Table, phrase, quoted
 
@@ -34,8 +35,8 @@ class Field:
         return Field(self.groups[rows], self.names.take(rows), results, scores)
 
 
-def settled(field: Field, repeats: Repeats | None, tables: Sequence[Table], notes: Notes) -> Field:
-    """With each name once in its group. `tables` hold the same rows, and suggest what sets them apart."""
+def settled(field: Field, repeats: Repeats | None, entries: Sequence[Entries], notes: Notes) -> Field:
+    """With each name once in its group. `entries` hold the same rows, and suggest what sets them apart."""
     if field.names.distinct == len(field.names):
         return field
     codes, names = field.names.coded
@@ -54,7 +55,7 @@ def settled(field: Field, repeats: Repeats | None, tables: Sequence[Table], note
         earlier = values[first[entry]]
         differs = (values != earlier) & ~(np.isnan(values) & np.isnan(earlier))
         if differs.any():
-            raise _ambiguous(field, np.flatnonzero(entry == entry[differs.argmax()]), tables)
+            raise _ambiguous(field, np.flatnonzero(entry == entry[differs.argmax()]), entries)
     notes.add("Left out {rows} that repeated another exactly: {}.", field.names.take(again).text)
     return field.take(np.sort(first))
 
@@ -62,7 +63,7 @@ def settled(field: Field, repeats: Repeats | None, tables: Sequence[Table], note
 def _summed(field: Field, first: Ints, entry: Ints, notes: Notes) -> Field:
     if "tp" not in field.results or field.scores:
         raise InputError(
-            "Only counts can be added up, not rates or scores. Give TP, FP and FN, or use --by or --repeats keep."
+            "Only counts add up, not rates or scores. Give TP, FP and FN, or use --by or --repeats keep."
         )
     sizes = np.bincount(entry)
     once = field.take(first)
@@ -86,19 +87,21 @@ def _numbered(names: Cells, entry: Ints) -> Cells:
     return Cells.of(numbered)
 
 
-def _ambiguous(field: Field, rows: Ints, tables: Sequence[Table]) -> InputError:
-    headings = _telling_apart(rows, tables)
-    options = " ".join(f"--by {shlex.quote(heading)}" for heading in headings)
-    remedies = [
-        f"rank each {phrase(headings)} with {options}" if headings else "group the rows with --by COLUMN"
-    ]
+def _ambiguous(field: Field, rows: Ints, entries: Sequence[Entries]) -> InputError:
+    headings = _telling_apart(rows, [own.table for own in entries])
+    remedies = ["Group the rows with --by COLUMN"]
+    if headings:
+        options = " ".join(f"--by {shlex.quote(heading)}" for heading in headings)
+        longer = shlex.quote("+".join(filter(None, [entries[0].named_by, *headings])))
+        remedies = [
+            f"Rank each {phrase(headings)} with {options}",
+            f"lengthen the names with --column method={longer}",
+        ]
     if "tp" in field.results:
         remedies.append("add the rows up with --repeats sum")
-    remedies.append("or list them all with --repeats keep")
-    remedy = ", ".join(remedies)
     return InputError(
         f"{quoted(field.names.at(int(rows[0])))} appears {len(rows):,} times with different results. "
-        f"{remedy[0].upper()}{remedy[1:]}. If that is no method's name, choose one with --column method=NAME."
+        f"{', '.join(remedies)}, or list them all with --repeats keep."
     )
 
 

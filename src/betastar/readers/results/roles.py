@@ -12,6 +12,7 @@ Roles = dict[str, int]
 """The column of each count, or of each rate."""
 
 HELD_OUT = re.compile(r"val|valid|validation|test|testing|dev|eval|holdout|oof")
+SPLIT = re.compile(rf"train|training|{HELD_OUT.pattern}")
 
 
 def result_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, Roles]:
@@ -55,7 +56,8 @@ def _sets(found: Mapping[int, Measure], needed: Sequence[str]) -> dict[str, Role
     clear = {index: own for index, own in found.items() if own.spelling < TERSE or not own.qualifier}
     claims = {role: _claims(clear, role) for role in _with_optional(needed)}
     roles = {role: own[0] for role, own in claims.items() if len(own) == 1}
-    return {"": roles} if roles.keys() >= {*needed} else {}
+    splits = {frozenset(filter(SPLIT.fullmatch, found[index].qualifier)) for index in roles.values()}
+    return {"": roles} if roles.keys() >= {*needed} and len(splits) == 1 else {}
 
 
 def _completed(table: Table, found: Mapping[int, Measure], fixed: Roles) -> Roles:

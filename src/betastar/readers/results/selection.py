@@ -8,6 +8,7 @@ import numpy as np
 from betastar.core.arrays import Bools
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, as_text
+from betastar.readers.results.notes import Notes
 from betastar.readers.table import Table, listed, plain, quoted
 
 Where = Mapping[str, str] | Iterable[tuple[str, str]]
@@ -23,13 +24,13 @@ class Selection:
             self.columns[same].append(as_text(value))
         self._met: dict[str, dict[str, None]] = defaultdict(dict)
 
-    def rows(self, table: Table, later: str = "") -> Bools:
+    def rows(self, table: Table, notes: Notes, later: str = "") -> Bools:
         """`later` is a column that the table does not have yet."""
         kept = np.ones(len(table), np.bool_)
         # A table that one column rules out need not have the others.
         for heading in sorted(self.columns, key=lambda heading: not table.find(heading)):
             if (table.find(heading) or kept.any()) and not (later and plain(heading) == plain(later)):
-                codes, texts = table[heading].filled_down().coded
+                codes, texts = notes.filled_down(table, table.index(heading)).coded
                 self._met[heading] |= dict.fromkeys(texts)
                 kept &= np.any([_equal(texts, value) for value in self.columns[heading]], axis=0)[codes]
         return kept
@@ -53,5 +54,5 @@ def _equal(texts: list[str], value: str) -> Bools:
     """Exactly if any text is, and else in another case or as the same number."""
     if value in texts:
         return np.array([text == value for text in texts], np.bool_)
-    alike = np.array([text.casefold() == value.casefold() for text in texts], np.bool_)
-    return alike | (Cells.of(texts).floats == Cells.of([value]).floats)
+    alike: Bools = Cells.of(texts).floats == Cells.of([value]).floats
+    return alike | np.array([text.casefold() == value.casefold() for text in texts], np.bool_)

@@ -4,17 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 import numpy as np
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank, packed
+from betastar.readers.results.numerals import digits_of
 from betastar.readers.results.pivot import pivoted
-from betastar.readers.results.values import digits_of
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
 
 Row = Sequence[str]
 UPPER_LEVELS = 3
+RESULT = re.compile(r"[^a-zA-Z]*(\.\d|\d ?/ ?\d)[^a-zA-Z]*")
 
 
 def straightened(table: Table, is_header: IsHeader) -> list[Table]:
@@ -23,7 +25,7 @@ def straightened(table: Table, is_header: IsHeader) -> list[Table]:
         return [_unpacked(table)]
     grid = _with_header_as_row(table)
     pieces = list(_stacked(grid, is_header)) or filter(None, [pivoted(grid, is_header)])
-    return [_unpacked(piece) for piece in pieces]
+    return [_sectioned(_unpacked(piece)) for piece in pieces]
 
 
 def _with_header_as_row(table: Table) -> Table:
@@ -40,16 +42,14 @@ def _stacked(grid: Table, is_header: IsHeader) -> Iterator[Table]:
     aboves = [_above(grid, start, after) for start, after in zip(starts, [-1, *starts], strict=False)]
     stops = [start - len(above) for start, above in zip(starts, aboves, strict=True)][1:]
     for start, stop, above in zip(starts, [*stops, len(grid)], aboves, strict=False):
-        header, *below = grid.rows(slice(start, min(start + 2, stop)))
-        if below and (lower := _with_lower(header, below[0])):
-            header, start = lower, start + 1
-        body = grid.take(slice(start + 1, stop))
+        own, *below = grid.rows(slice(start, min(start + 2, stop)))
+        header = _with_lower(own, below[0]) if below else own
+        body = grid.take(slice(start + (1 if header is own else 2), stop))
         for columns in _side_by_side(header, is_header):
             upper = [row[columns] for row in above if any(row[columns])]
             title = grid.title
-            if len(starts) > 1 or columns != slice(None):
-                own = [cell for row in upper[-1:] for cell in dict.fromkeys(row) if cell]
-                title = ", ".join(filter(None, [grid.title, *own[:1]]))
+            if upper and (len(starts) > 1 or columns != slice(None)):
+                title = ", ".join(filter(None, [grid.title, next(filter(None, upper[-1]))]))
             merged = _with_upper(header[columns], upper[-UPPER_LEVELS:])
             yield replace(body, header=merged, columns=body.columns[columns], title=title)
 
@@ -57,7 +57,9 @@ def _stacked(grid: Table, is_header: IsHeader) -> Iterator[Table]:
 def _header_rows(grid: Table, is_header: IsHeader) -> list[int]:
     """The first header, and any later row that is one and holds no number."""
     top = grid.rows(slice(HEADER_DEPTH))
-    first = next((index for index, row in enumerate(top) if is_header(row)), None)
+    first = next(
+        (at for at, row in enumerate(top) if is_header(row) and not any(map(RESULT.fullmatch, row))), None
+    )
     if first is None:
         return []
     wordy = np.arange(first + 1, len(grid))
@@ -89,23 +91,21 @@ def _side_by_side(header: Row, is_header: IsHeader) -> list[slice]:
     return [slice(None)]
 
 
-def _with_lower(header: Row, lower: Row) -> Row | None:
-    """Take in a row of units, or one that divides "Precision" into "val" and "test"."""
+def _with_lower(header: Row, lower: Row) -> Row:
+    """Take in a row of units, or one that divides "Precision" into "val" and "test". Any other is left."""
     spread = list(header)
     for index in range(1, len(header)):
         spread[index] = header[index] or (spread[index - 1] if lower[index] else "")
     under = [(heading, cell) for heading, cell in zip(spread, lower, strict=True) if measure(heading)]
-    divides = len({heading for heading, _ in under}) < len({*under}) and not any(
-        digits_of(cell) and not cell.isdigit() for _, cell in under
-    )
-    if divides and not all(cell.isdigit() and spread == list(header) for _, cell in under):
+    spans = any(one[0] == other[0] and one[1] != other[1] for one, other in pairwise(under))
+    if spans and min(Counter(cell for _, cell in under).values()) > 1:
         return [
-            _qualified(heading, cell) if measure(heading) or spread.count(heading) > 1 else heading or cell
+            _qualified(heading, cell) if spread.count(heading) > 1 else heading or cell
             for heading, cell in zip(spread, lower, strict=True)
         ]
     if any(re.fullmatch(r"\W*(in )?%\W*", cell) for _, cell in under):
         return [_qualified(heading, "%" * ("%" in cell)) for heading, cell in zip(header, lower, strict=True)]
-    return None
+    return header
 
 
 def _with_upper(header: Row, upper: list[Row]) -> Row:
@@ -136,6 +136,16 @@ def _qualified(heading: str, label: str) -> str:
     return f"{heading} ({label})" if heading and label and label != heading else heading or label
 
 
+def _sectioned(table: Table) -> Table:
+    """Where lone labels divide the rows, from the first row on, they become a column that --by can take."""
+    if [len({*row} - {""}) for row in table.rows(slice(1))] != [1]:
+        return table
+    labels = [max(row) if len({*row} - {""}) == 1 and row[0] else "" for row in table.rows()]
+    return table.with_column(
+        table.free_heading("section"), Cells.of(accumulate(labels, lambda old, new: new or old))
+    )
+
+
 def _unpacked(table: Table) -> Table:
     """Split each column such as "P/R/F1". A cell with other parts than its heading stays whole."""
     header: list[str] = []
@@ -147,6 +157,6 @@ def _unpacked(table: Table) -> Table:
             columns.append(column)
             continue
         parts = [re.split(r"(?<!\+)/(?![aA]\b)", cell) for cell in column.text]
-        whole = [own if len(own) == len(headings) else [f"{'/'.join(own)}"] * len(headings) for own in parts]
+        whole = [own if len(own) == len(headings) else ["/".join(own)] * len(headings) for own in parts]
         columns += [Cells.of(own[index] for own in whole) for index in range(len(headings))]
     return replace(table, header=header, columns=columns)

@@ -9,10 +9,11 @@ from typing import Any
 from betastar.errors import InputError
 from betastar.readers.files import contents, describe, is_path, located, read_tables
 from betastar.readers.headings import measure, names_results
-from betastar.readers.results.entries import Origin, Request
+from betastar.readers.results.entries import Located, Request
+from betastar.readers.results.naming import Origin
 from betastar.readers.results.notes import Notes, shown
 from betastar.readers.results.shapes import straightened
-from betastar.readers.table import HEADER_DEPTH, Table, phrase
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, listed, phrase, plain, quoted
 
 
 def listed_sources(source: Any) -> list[Any]:
@@ -48,38 +49,40 @@ def labels(sources: Sequence[Any]) -> list[str]:
 
 def gather(
     sources: Sequence[Any], request: Request, notes: Notes, *, encoding: str, sheet: str | None
-) -> Iterator[tuple[str, Table, Origin]]:
+) -> Iterator[Located]:
     """Each table with its place, and with columns that say which file and which table it is."""
     is_header = partial(names_results, chosen=request.columns)
     for source, label in zip(sources, labels(sources), strict=True):
         place = describe(source)
         with located(place):
             raw = read_tables(source, is_header, encoding=encoding, sheet=sheet)
-            pieces = [straightened(table, is_header) for table in raw]
-            tables = [table for own in pieces for table in own if len(table)]
-            if not tables:
-                raise (
-                    InputError("It has a header but no rows. Add one row a method.")
-                    if any(pieces)
-                    else _unread(raw)
-                )
-        unread = [
-            table.title or "untitled"
-            for table, own in zip(raw, pieces, strict=True)
-            if not own and len(table)
-        ]
-        notes.add("Found no results in the other tables: {}.", unread)
-        # A header that only comes again, as when files are joined end to end, starts nothing new.
-        apart = len(raw) > 1 or len({(table.title, *table.header) for table in tables}) > 1
+            tables = _with_results(raw, is_header, request.columns, notes)
+        # A header that comes again with no title, as when files are joined end to end, starts nothing new.
+        apart = len(tables) > 1 and (len(raw) > 1 or len({table.title for table in tables}) > 1)
+        among_files = len(sources) > 1 and "file" not in map(plain, request.by)
         for table, title in zip(tables, _titles(tables), strict=True):
-            keys = []
-            if len(tables) > 1 or request.mentions(table.kind):
-                heading = table.free_heading(table.kind)
-                table, keys = table.with_constant(heading, title), [heading] * apart
-            if len(sources) > 1 or request.mentions("file"):
+            heading = table.free_heading(table.kind)
+            origin = Origin(label, len(table.header), [heading] * apart, len(tables) > 1, among_files)
+            if len(tables) > 1 or request.mentions(heading):
+                table = table.with_constant(heading, title)
+            if len(sources) > 1 or request.mentions(table.free_heading("file")):
                 table = table.with_constant(table.free_heading("file"), label)
-            where = f"{place}, {table.kind} {title}" if len(tables) > 1 else place
-            yield where, table, Origin(label, len(sources) == 1 or request.mentions("file"), keys)
+            within = f", {table.kind} {quoted(title)}" if len(tables) > 1 else ""
+            yield Located(place + within, table, origin)
+
+
+def _with_results(
+    raw: list[Table], is_header: IsHeader, chosen: Mapping[str, str], notes: Notes
+) -> list[Table]:
+    pieces = [straightened(table, is_header) for table in raw]
+    if not any(pieces):
+        raise _unread(raw, chosen)
+    others = [table for table, own in zip(raw, pieces, strict=True) if len(table) and not own]
+    notes.add("Found no results in the other tables: {}.", (table.title or "untitled" for table in others))
+    tables = [table for own in pieces for table in own if len(table)]
+    if not tables:
+        raise InputError("It has a header but no rows. Add one row a method.")
+    return tables
 
 
 def _titles(tables: Sequence[Table]) -> list[str]:
@@ -90,15 +93,19 @@ def _titles(tables: Sequence[Table]) -> list[str]:
     ]
 
 
-def _unread(tables: list[Table]) -> InputError:
+def _unread(tables: list[Table], chosen: Mapping[str, str]) -> InputError:
     cells = [
         cell for table in tables for row in [table.header, *table.rows(slice(HEADER_DEPTH))] for cell in row
     ]
     if not any(cells):
         return InputError("It holds no table. Give one with a header and one row a method.")
+    if absent := [heading for heading in chosen.values() if plain(heading) not in map(plain, cells)]:
+        return InputError(
+            f"There is no column {listed(absent)}. {contents(tables)} Give --column one of those."
+        )
     if any(re.fullmatch(r"[\d.,%]+( ?/ ?[\d.,%]+)+", cell) and "." in cell for cell in cells):
         return InputError(
-            'Its cells pack several values, and no heading says which. Head each such column like "NER P/R/F1".'
+            'Its cells pack several values, and no heading says which. Head such columns like "NER P/R/F1".'
         )
     found = dict.fromkeys(shown(own.role) for cell in cells if (own := measure(cell)))
     only = f", but has only {phrase(list(found))}" if found else ""

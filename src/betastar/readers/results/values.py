@@ -1,7 +1,6 @@
-"""Numbers as people write them: 91%, 0,91, 1,234, **0.91** and 0.91 ± 0.02."""
+"""The counts or rates in a table's columns, on one scale, or the cell that is wrong."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -11,115 +10,101 @@ from betastar.errors import InputError
 from betastar.readers.cells import Cells
 from betastar.readers.headings import RATES
 from betastar.readers.results.notes import Notes, shown
+from betastar.readers.results.numerals import from_percent, read_numbers
 from betastar.readers.table import Table, quoted
 
-NUMBER = re.compile(
-    r"(?:[*_`$~≈{\s]|\\\w+|<\w+>)*"
-    r"(?P<digits>[-+]?(?:\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|[.,]?\d+(?:[.,]\d+)*\.?)(?:e[-+]?\d+)?)"
-    r"(?P<marks>(?:[*_`$}%†‡§↑↓\s\\]|</\w+>)*)"
-    r"(?:(?:±|\+/?-|pm|[(\[]).*)?",
-    re.IGNORECASE | re.DOTALL,
-)
 ABSENT = re.compile(r"[-–—?/.*\s]*|n\.?/?[ad]\.?|<na>|nan%?|none|null|undefined|#\S+", re.IGNORECASE)
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 DOTTED = r"[1-9]\d{0,2}\.\d{3}"
+FILL_IN = "Fill it in, or leave the row out."
 
 Place = Callable[[int], str]
 """What a message calls a row."""
 
 
-def digits_of(text: str) -> str | None:
-    """The number in a cell, without what decorates it."""
-    text = re.sub("[¹²³⁰⁴-⁹]", "", text[:400]).replace("−", "-")
-    found = NUMBER.fullmatch(unicodedata.normalize("NFKC", text))
-    return re.sub("[ '’]", "", found["digits"]) + "%" * ("%" in found["marks"]) if found else None
-
-
 class Values:
-    """The numbers in some columns of a table. NaN stands where a cell holds none."""
+    """The numbers in some columns of a table. Only the rows that are asked for need be right."""
 
-    def __init__(self, table: Table, columns: Mapping[str, int], *, counts: bool = False) -> None:
+    def __init__(self, table: Table, columns: Mapping[str, int]) -> None:
         self._table = table
         self._cells = {role: table.columns[index] for role, index in columns.items()}
         self._headings = {role: table.header[index] for role, index in columns.items()}
-        self._marked = {role for role, heading in self._headings.items() if re.search("[%％]", heading)}
-        self.numbers = {role: cells.floats.copy() for role, cells in self._cells.items()}
-        rows = {role: np.flatnonzero(np.isnan(numbers)) for role, numbers in self.numbers.items()}
-        written = {role: _written(cells.take(rows[role])) for role, cells in self._cells.items()}
-        commas = [digits for own in written.values() for digits in own.values() if "," in digits]
-        grouped = counts and all(map(THOUSANDS.fullmatch, commas))
-        for role, own in written.items():
-            numbers = {text: _number(digits, grouped) for text, digits in own.items()}
-            texts = self._cells[role].take(rows[role]).text
-            self.numbers[role][rows[role]] = [numbers.get(text, np.nan) for text in texts]
-            if any(digits.endswith("%") for digits in own.values()):
-                self._marked.add(role)
+        self._numbers, self._percent_cells = read_numbers(self._cells, counts="tp" in columns)
 
     def empty(self) -> Bools:
         """Rows with no result: blank ones, failed runs, units, and remarks that span the table."""
-        empty: Bools = np.logical_and.reduce([np.isnan(numbers) for numbers in self.numbers.values()])
-        texts = zip(*(cells.take(np.flatnonzero(empty)).text for cells in self._cells.values()), strict=True)
-        empty[empty] = [len({*row}) == 1 or not re.search(r"[1-9]", "".join(row)) for row in texts]
+        empty: Bools = np.logical_and.reduce([np.isnan(numbers) for numbers in self._numbers.values()])
+        rows = zip(*(cells.take(empty).text for cells in self._cells.values()), strict=True)
+        empty[empty] = [
+            not re.search("[1-9]", "".join(row)) or (len({*row}) == 1 and re.search(r"[^\W\d]{2}", row[0]))
+            for row in rows
+        ]
         return empty
 
-    def check_written(self, rows: Bools, place: Place) -> None:
-        for role, numbers in self.numbers.items():
+    def as_scores(self, rows: Bools, place: Place) -> dict[str, Floats]:
+        self._check_written(rows, place)
+        for role, numbers in self._numbers.items():
+            self._refuse(rows & np.isnan(numbers), role, place, FILL_IN)
+        return self._numbers
+
+    def as_results(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
+        """Counts, or rates between 0 and 1."""
+        self._check_written(rows, place)
+        numbers, counts = self._numbers, "tp" in self._numbers
+        nothing = numbers["tp"] == 0 if counts else (numbers["precision"] == 0) | (numbers["recall"] == 0)
+        for role, own in numbers.items():
+            notes.read(role, self._headings[role])
+            self._refuse(rows & (own < 0), role, place, "It cannot be negative: correct it.")
+            if role != "tn":
+                self._refuse(rows & np.isnan(own) & ~nothing, role, place, FILL_IN)
+        results = self._counts(rows, place, notes) if counts else self._rates(rows, place, notes)
+        # The leaderboard allows for the noise of single precision, if it can tell.
+        if all(str(cells.values.dtype) == "float32" for cells in self._cells.values()):
+            return {role: own.astype(np.float32) for role, own in results.items()}
+        return results
+
+    def _counts(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
+        self._check_points(rows, place)
+        unknown = np.flatnonzero(rows & (np.isnan(self._numbers["fp"]) | np.isnan(self._numbers["fn"])))
+        notes.add("Empty counts beside TP = 0 were read as 0: {}.", map(place, unknown.tolist()))
+        return self._numbers | {role: np.nan_to_num(self._numbers[role]) for role in ("fp", "fn")}
+
+    def _rates(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
+        percent = self._in_percent()
+        for role, own in self._numbers.items():
+            if role in percent:
+                self._refuse(rows & (own > 100), role, place, "A percentage is at most 100: correct it.")
+            else:
+                remedy = "A rate lies between 0 and 1: correct it, or add % to the heading."
+                self._refuse(rows & (own > 1), role, place, remedy)
+        if percent:
+            larger = np.fmax(self._numbers["precision"], self._numbers["recall"])
+            small = np.flatnonzero(rows & (larger > 0) & (larger <= 1))
+            notes.add("Read as percentages: {}.", (self._headings[role] for role in RATES if role in percent))
+            notes.add("That leaves at most 1% for {}.", map(place, small.tolist()))
+        return {role: from_percent(own) if role in percent else own for role, own in self._numbers.items()}
+
+    def _in_percent(self) -> set[str]:
+        numbers = self._numbers
+        large = {role for role, own in numbers.items() if 2 * (own > 1).sum() > (own > 0).sum()}
+        # A spreadsheet that shows 91% stores 0.91, whatever its heading.
+        headed = {role for role, heading in self._headings.items() if "%" in heading}
+        marked = self._percent_cells | (set() if self._table.kind == "sheet" and not large else headed)
+        if len(large) == 1 and not marked and all((own > 0).any() for own in numbers.values()):
+            first, second = (quoted(self._headings[role]) for role in [*large, *{*RATES} - large])
+            raise InputError(
+                f"{first} seems to hold percentages, and {second} fractions. "
+                "Put both on one scale, or add % to the heading of each that is in percent."
+            )
+        return large | marked
+
+    def _check_written(self, rows: Bools, place: Place) -> None:
+        for role, numbers in self._numbers.items():
             wrong = rows & ~np.isfinite(numbers)
             wrong[wrong] = [not ABSENT.fullmatch(text) for text in self._cells[role].take(wrong).text]
             self._refuse(wrong, role, place, "That is not a number: correct it.")
 
-    def as_scores(self, rows: Bools, place: Place) -> dict[str, Floats]:
-        self.check_written(rows, place)
-        for role, numbers in self.numbers.items():
-            self._refuse(rows & np.isnan(numbers), role, place, "Fill it in, or leave the row out.")
-        return self.numbers
-
-    def as_results(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
-        """Counts, or rates between 0 and 1. Only the given rows need be right."""
-        self.check_written(rows, place)
-        numbers, counts = self.numbers, "tp" in self.numbers
-        nothing = numbers["tp"] == 0 if counts else (numbers["precision"] == 0) | (numbers["recall"] == 0)
-        for role, own in numbers.items():
-            self._refuse(rows & (own < 0), role, place, "It cannot be negative: correct it.")
-            if role != "tn":
-                self._refuse(
-                    rows & np.isnan(own) & ~nothing, role, place, "Fill it in, or leave the row out."
-                )
-        if not counts:
-            return self._rates(rows, place, notes)
-        self._check_points(rows, place)
-        unknown = rows & np.isnan(numbers["fp"] + numbers["fn"])
-        notes.add("Empty counts beside TP = 0 were read as 0: {}.", map(place, np.flatnonzero(unknown)))
-        return numbers | {role: np.nan_to_num(numbers[role]) for role in ("fp", "fn")}
-
-    def _rates(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
-        numbers = self.numbers
-        percent = {role for role, own in numbers.items() if 2 * (own > 1).sum() > (own > 0).sum()}
-        if len(percent) == 1 and not self._marked and all((own > 0).any() for own in numbers.values()):
-            [large], [small] = percent, {*RATES} - percent
-            raise InputError(
-                f"{quoted(self._headings[large])} seems to hold percentages, and {quoted(self._headings[small])} "
-                "fractions. Put both on one scale, or add % to the heading of each that is in percent."
-            )
-        small_rows = rows & (np.fmax(*numbers.values()) <= 1) & (np.fmax(*numbers.values()) > 0)
-        # A spreadsheet shows 91% and stores 0.91.
-        if (
-            self._table.kind != "sheet"
-            or percent
-            or any("%" in "".join(c.text) for c in self._cells.values())
-        ):
-            percent |= self._marked
-        for role, own in numbers.items():
-            scale = "percentage lies between 0 and 100" if role in percent else "rate lies between 0 and 1"
-            remedy = f"A {scale}: correct it" + ("." if role in percent else ", or add % to the heading.")
-            self._refuse(rows & (own > (100 if role in percent else 1)), role, place, remedy)
-        if percent:
-            notes.add("Read as percentages: {}.", (self._headings[role] for role in RATES if role in percent))
-            notes.add("So at most 1% was read for {}.", map(place, np.flatnonzero(small_rows)))
-        return {role: _from_percent(own) if role in percent else own for role, own in numbers.items()}
-
     def _check_points(self, rows: Bools, place: Place) -> None:
-        """Beside counts such as 900, "1.200" may be a mean or twelve hundred. Nothing else depends on which."""
+        """Beside a count such as 900, "1.200" may be a mean or twelve hundred."""
         dotted = {role: rows & cells.written_as(DOTTED) for role, cells in self._cells.items()}
         if not any(own.any() for own in dotted.values()):
             return
@@ -135,26 +120,3 @@ class Values:
             text = self._cells[role].at(row)
             cell = f"{shown(role)} is {quoted(text) if text else 'missing'}"
             raise InputError(f"row {self._table.numbers[row]}, {quoted(place(row))}: {cell}. {remedy}")
-
-
-def _written(cells: Cells) -> dict[str, str]:
-    return {text: digits for text in dict.fromkeys(cells.text) if (digits := digits_of(text))}
-
-
-def _number(digits: str, grouped: bool) -> float:
-    digits = digits.removesuffix("%")
-    if grouped and "," in digits:
-        digits = digits.replace(",", "")
-    elif re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+,\d+|[1-9]\d{0,2}(\.\d{3}){2,}", digits):
-        digits = digits.replace(".", "")
-    try:
-        return float(digits.replace(",", "."))
-    except ValueError:
-        return np.nan
-
-
-def _from_percent(values: Floats) -> Floats:
-    """91.2 becomes the double nearest to 0.912, which a division alone may miss by a hair."""
-    rates = values / 100
-    short = np.round(np.clip(rates, 0, 1), 12)
-    return np.where(np.abs(short - rates) <= np.spacing(short), short, rates)

@@ -1,0 +1,40 @@
+import pytest
+
+from betastar import Groups, InputError
+from betastar.readers.results import read_results
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read text as a file. Rows may be set apart by " // ", to keep a small table on one line."""
+
+    def read(text, name="results.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(text.replace(" // ", "\n").encode())
+        return read_results(path, **options)
+
+    return read
+
+
+@pytest.fixture
+def refusal(read):
+    def refusal(*args, **options):
+        with pytest.raises(InputError) as raised:
+            read(*args, **options)
+        return str(raised.value)
+
+    return refusal
+
+
+@pytest.fixture
+def content():
+    """Each method's counts, or else its rates. For groups, that under each group's label."""
+
+    def content(found):
+        if isinstance(found, Groups):
+            return {", ".join(key.values()): content(board) for key, board in found.boards}
+        columns = found.counts.columns().values() if found.counts else (found.precision, found.recall)
+        assert len(set(found.names)) == len(found)
+        return dict(zip(found.names, zip(*(column.tolist() for column in columns), strict=True), strict=True))
+
+    return content

@@ -1,0 +1,154 @@
+import io
+import json
+import subprocess
+import sys
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import polars as pl
+import pytest
+
+import betastar
+from betastar.readers.formats import delimited
+from betastar.readers.results import read_results
+
+AB = {"a": (0.9, 0.5), "b c": (0.8, 0.7)}
+FRAME = pd.DataFrame({"model": list(AB), "precision": [0.9, 0.8], "recall": [0.5, 0.7]})
+RECORDS = FRAME.to_dict("records")
+KEYED = FRAME.set_index("model").to_dict("index")
+
+TEXTS = {
+    **{f"separator {own!r}": FRAME.to_csv(sep=own, index=False) for own in ",;\t| "},
+    **{f"line end {own!r}": FRAME.to_csv(lineterminator=own) for own in ["\r\n", "\r"]},
+    **{f"json {own}": FRAME.to_json(orient=own) for own in ["records", "columns", "index", "split", "table"]},
+    "european": "\ufeffsep=;\nmodel;Precision, %;Recall, %\na;90,0;50,0\nb c;80,0;70,0",
+    "spaces after commas": 'model, precision, recall\n"a", 0.9, 0.5\n "b c", 0.8, 0.7,,\n   \n',
+    "cell of two lines": 'model,"precision\n(test)","recall\n(test)"\na,0.9,0.5\nb c,0.8,0.7',
+    "printed": FRAME.set_index("model").rename_axis(None).to_string(),
+    "printed with an index": FRAME.to_string(),
+    "from R": '"model" "precision" "recall"\n"1" "a" 0.9 0.5\n"2" "b c" 0.8 0.7',
+    "boxed": "+---+---+---+\n| model | p | r |\n+===+===+===+\n| a | .9 | .5 |\n| b c | .8 | .7 |\n+---+---+---+",
+    "fenced": f"```csv\n{FRAME.to_csv(index=False)}```",
+    "json lines": FRAME.to_json(orient="records", lines=True),
+    "json keyed": json.dumps(KEYED | {"failed": None}),
+    "json wrapped": json.dumps({"name": "cup", "meta": {"year": 1}, "results": RECORDS}),
+    "json keyed and wrapped": json.dumps({"results": KEYED}),
+    "json nested": json.dumps({name: {"metrics": own, "params": {"k": 1}} for name, own in KEYED.items()}),
+    "json lists": json.dumps(FRAME.to_dict("list")),
+    "json rows": json.dumps([list(FRAME), *FRAME.to_numpy().tolist()]),
+    "json long": FRAME.melt("model").to_json(orient="records"),
+    "markdown": "# Cup\n\nmodel | P | R\n---|--:|:-:\n[a](http://x) | **.9** | .5<sup>1</sup>\n`b c` | .8 | _.7_",
+    "labelled values": "Results:\na   precision=0.9 ± 0.1  recall=0.5 ± 0.1\nb c   precision=0.8  recall=0.7",
+    "log lines": "a: P: 0.9, R: 0.5, F1: 0.6\nstarting b\nb c: P: 0.8, R: 0.7, F1: 0.7",
+    "html": FRAME.to_html(),
+    "latex": FRAME.to_latex(index=False),
+    "latex by hand": "\\begin{tabular}{l|cc}\\hline\nModel & P (\\%) & R (\\%) \\\\ \\hline % best\n"
+    "a~\\cite{x} & \\textbf{90} & $50 \\pm 1$ \\\\\n\\emph{b c} & 80 & 70\n\\end{tabular}",
+}
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+def test_text_is_known_by_its_content(read, content, kind):
+    assert content(read(TEXTS[kind], "results.txt")) == AB
+
+
+@pytest.mark.parametrize("kind", [kind for kind in TEXTS if kind.split()[0] not in ("json", "html", "latex")])
+def test_a_large_file_is_read_as_a_small_one(read, monkeypatch, kind):
+    small = read(TEXTS[kind], "results.txt")
+    monkeypatch.setattr(delimited, "LARGE", 0)
+    large = read(TEXTS[kind], "results.txt")
+    assert (large.names, large.recall.tolist(), large.notes) == (
+        small.names,
+        small.recall.tolist(),
+        small.notes,
+    )
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_workbooks(tmp_path, content, suffix):
+    path = tmp_path / f"results.{suffix}"
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame({"About": ["Our cup"]}).to_excel(book, sheet_name="Notes")
+        FRAME.to_excel(book, sheet_name="Day", startrow=2, startcol=1)
+        FRAME.assign(model=[7, 8]).to_excel(book, sheet_name="Night", index=False)
+    assert content(read_results(path)) == {"Day": AB, "Night": {"7": AB["a"], "8": AB["b c"]}}
+    assert content(read_results(path, sheet="day")) == AB
+    with pytest.raises(betastar.InputError, match='"Notes", "Day" and "Night"'):
+        read_results(path, sheet="Dusk")
+
+
+def test_a_workbook_means_what_it_shows(tmp_path, content):
+    book = openpyxl.Workbook()
+    for row in [["Set", "Model", "P (%)", "R (%)"], ["x", "a", 0.9, 0.5], [None, "b c", 0.8, 0.7]]:
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.copy_worksheet(book.active).sheet_state = "hidden"
+    book.save(tmp_path / "results.xlsx")
+    assert content(read_results(tmp_path / "results.xlsx", by="set")) == {"x": AB}
+
+
+def test_cells_that_span(read, content):
+    page = """<table><tr><th rowspan=2>Set<th rowspan=2>Model<th colspan=2>day<th colspan=2>night
+        <tr><th>P<th>R<th>P<th>R <tr><td rowspan=2>x<td>a<td>.9<td>.5<td colspan=2>ran 24 h
+        <tr><td>b<br>c<td>.8<sub>0.1</sub><td>.7<td>.1<td>.2</table>"""
+    assert content(read(page, "page.html", by="set")) == {"x, day": AB, "x, night": {"b c": (0.1, 0.2)}}
+
+
+def test_the_tables_of_a_page_are_groups_under_their_titles(read, content):
+    table = "|model|p|r|\n|-|-|-|\n|a|.9|.5|\n|b c|.8|.7|"
+    page = f"## Day\n{table}\n\n## Night\nIn rain:\n\n{table}\n\nIn fog:\n\n{table}\n\n|flag|use|\n|-|-|\n|v|talk|"
+    assert content(read(page, "README.md")) == {"Day": AB, "In rain": AB, "In fog": AB}
+    assert content(read(page, "README.md", where={"table": "day"})) == AB
+
+
+def test_json_of_two_levels_asks_which_are_the_groups(read, refusal, content):
+    nested = json.dumps({"x": KEYED, "y": KEYED | {"a": {"precision": 0.1, "recall": 0.2}}})
+    assert "--by" in refusal(nested, "results.json")
+    assert content(read(nested, "results.json", by="key"))["x"] == AB
+    assert content(read(json.dumps({"x": RECORDS, "y": RECORDS}), "results.json", by="group"))["y"] == AB
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        FRAME,
+        FRAME.set_index("model").rename_axis(None),
+        FRAME.set_index("model").T,
+        FRAME.convert_dtypes().reindex([0, 5, 1]),
+        FRAME.astype({"model": "category", "precision": "float32", "recall": "float32"}),
+        pd.DataFrame([["Cup", None, None], list(FRAME), *FRAME.to_numpy().tolist()]),
+        pl.DataFrame(RECORDS),
+        pl.LazyFrame(RECORDS).cast({"model": pl.Categorical, "recall": pl.Decimal(3, 2)}),
+        pl.DataFrame(RECORDS).select("model", metrics=pl.struct("precision", "recall")),
+        RECORDS,
+        KEYED,
+        {"model": np.array(list(AB)), "p": np.array([0.9, 0.8]), "r": FRAME["recall"]},
+    ],
+)
+def test_frames_and_records(content, frame):
+    assert content(read_results(frame)) == AB
+
+
+def test_a_frame_s_upper_headings_are_groups(content):
+    frame = pd.concat(dict.fromkeys("xy", FRAME.set_index("model")), axis=1)
+    assert content(read_results(frame)) == {"x": AB, "y": AB}
+
+
+def test_parquet_and_standard_input(tmp_path, monkeypatch, content):
+    pl.DataFrame(RECORDS).write_parquet(path := tmp_path / "results.parquet")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
+    assert content(read_results(path)) == content(read_results("-")) == AB
+
+
+@pytest.mark.parametrize("form", ["csv", "json", "markdown", "latex"])
+def test_a_ranking_reads_back(read, content, form):
+    board = betastar.Leaderboard.from_precision_recall([0.9, 0.8], [0.5, 0.7], names=["=a", "b_c & 5%"])
+    assert content(read(betastar.render(betastar.rank(board), form), "ranking.txt")) == content(board)
+
+
+def test_a_small_file_needs_no_heavy_library(tmp_path):
+    FRAME.to_csv(path := tmp_path / "results.csv")
+    code = "import sys, betastar; betastar.read_leaderboard(sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True)
+    assert not {"polars", "narwhals", "lxml", "python_calamine"} & set(loaded.stdout.split())

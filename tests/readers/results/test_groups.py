@@ -1,0 +1,108 @@
+import pytest
+
+from betastar import InputError, read_groups, read_leaderboard
+from betastar.readers.results import read_results
+
+FOLDS = "method,fold,tp,fp,fn // a,1,1,2,3 // b,1,2,2,2 // a,2,1,2,3 // a,3,4,0,0 // a,Total,6,4,6"
+
+
+def test_a_name_with_different_results_is_ambiguous(refusal):
+    message = refusal(FOLDS)
+    assert all(words in message for words in ['"a" appears 4 times', "--by fold", "--repeats sum"])
+
+
+def test_a_sum_counts_equal_rows_but_no_totals(read, content):
+    board = read(FOLDS, repeats="sum")
+    assert content(board) == {"a": (6, 4, 6), "b": (2, 2, 2)}
+    assert any("fewer rows" in note and note.endswith('"b".') for note in board.notes)
+    assert any("different numbers of positives" in note for note in board.notes)
+
+
+def test_rates_cannot_be_summed(refusal):
+    assert "Only counts" in refusal("method,p,r // a,.9,.5 // a,.8,.7", repeats="sum")
+
+
+def test_kept_repeats_are_numbered(read):
+    assert read("method,p,r // a,.9,.5 // a,.8,.7 // b,.1,.1", repeats="keep").names == ("a", "a (2)", "b")
+
+
+def test_exact_repeats_are_listed_once(read):
+    board = read("method,p,r // b,,0 // a,.9,.5 // b,,0 // a,.90,.5")
+    assert board.names == ("b", "a")
+    assert "2 rows that repeated" in board.notes[1]
+
+
+def test_where_takes_either_value_of_one_column_and_all_columns(read, content):
+    where = [("fold", "1.0"), ("Fold", "3"), ("method", "A")]
+    assert content(read(FOLDS, where=where, by="fold")) == {"1": {"a": (1, 2, 3)}, "3": {"a": (4, 0, 0)}}
+
+
+def test_where_spares_the_rows_it_leaves_out(read):
+    assert read("method,ok,p,r // a,yes,.9,.5 // b,no,what,.7", where={"ok": "yes"}).names == ("a",)
+
+
+def test_where_and_by_name_what_there_is(refusal):
+    assert '"1", "2", "3"' in refusal(FOLDS, where=[("fold", "1"), ("fold", "9")])
+    assert '"fold"' in refusal(FOLDS, where={"split": "1"})
+    assert '"fold"' in refusal(FOLDS, by="split")
+
+
+def test_groups_that_cannot_be_ranked_are_skipped(read):
+    groups = read("method,set,tp,fp,fn // a,x,0,2,0 // a,y,1,2,3 // a,z,,, // Notes below", by="set")
+    assert [key for key, _ in groups.boards] == [{"set": "y"}]
+    assert [skipped.group for skipped in groups.skipped] == [{"set": "x"}, {"set": "z"}]
+
+
+def test_each_reader_gives_its_own_kind():
+    records = [{"method": "a", "set": own, "p": 0.9, "r": 0.5} for own in "xy"]
+    assert len(read_groups(records, by="set").boards) == 2
+    with pytest.raises(InputError, match="read_groups"):
+        read_leaderboard(records, by="set")
+    with pytest.raises(InputError, match="by="):
+        read_groups(records)
+
+
+def files(folder, texts):
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text.replace(" // ", "\n"))
+    return [folder / name for name in texts]
+
+
+def test_files_may_differ_in_format_and_spelling(tmp_path, content):
+    texts = {
+        "one.csv": "Model;Recall;Prec. // a;50;90",
+        "two.json": '[{"name": "b", "tp": 1, "fp": 1, "fn": 3}]',
+    }
+    assert content(read_results(files(tmp_path, texts))) == {"a": (0.9, 0.5), "b": (0.5, 0.25)}
+
+
+@pytest.mark.parametrize("paths", [("a.json", "b.json"), ("a/scores.json", "b/scores.json")])
+def test_a_file_names_the_method_that_it_does_not(tmp_path, paths):
+    texts = dict.fromkeys(paths, '{"device": "cpu", "metrics": {"precision": 0.9, "recall": 0.5}}')
+    assert read_results(files(tmp_path, texts)).names == ("a", "b")
+
+
+def test_files_of_other_methods_keep_their_unheaded_names(tmp_path):
+    texts = {"x.csv": ",p,r // a,.9,.5 // b,.8,.7", "y.csv": ",p,r // c,.9,.5 // d,.8,.7"}
+    assert read_results(files(tmp_path, texts)).names == ("a", "b", "c", "d")
+
+
+def test_files_may_be_groups(tmp_path, content):
+    paths = files(tmp_path, {"x.csv": "method,p,r // a,.9,.5", "y.csv": "method,p,r // a,.8,.7"})
+    assert content(read_results(paths, by="file")) == {"x": {"a": (0.9, 0.5)}, "y": {"a": (0.8, 0.7)}}
+    with pytest.raises(InputError, match="--by file"):
+        read_results(paths)
+
+
+def test_an_error_names_its_own_file(tmp_path):
+    paths = files(tmp_path, {"x.csv": "method,p,r // a,.9,.5", "y.csv": "method,p,r // b,?,.7"})
+    with pytest.raises(InputError, match=r'y\.csv: row 2, "b"'):
+        read_results(paths)
+
+
+def test_cdnet_statistics(tmp_path, content):
+    text = "cm video road day {0} 2 3 4 0 // cm video road night 1 1 1 1 0 // cm category road 9 9 9 9 0"
+    paths = files(tmp_path, {"a/stats.txt": text.format(5), "b/stats.txt": text.format(6)})
+    assert content(read_results(paths, by="video"))["day"] == {"a": (5, 2, 3, 4), "b": (6, 2, 3, 4)}
+    assert content(read_results(paths, repeats="sum")) == {"a": (6, 3, 4, 5), "b": (7, 3, 4, 5)}

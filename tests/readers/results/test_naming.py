@@ -1,0 +1,44 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        ("method,p,r // null,.9,.5 // NA,.8,.7 // 007,.7,.9 // 1e3,.6,.9", ("null", "NA", "007", "1e3")),
+        ("id,model,p,r // 1,a,.9,.5 // 2,b,.8,.7", ("a", "b")),
+        ("model,run_name,p,r // svm,a,.9,.5 // svm,b,.8,.7", ("a", "b")),
+        ("Name,Run ID,p,r // ,a,.9,.5 // ,b,.8,.7", ("a", "b")),
+        ("when,f1,recipe,p,r // 2026-01-01,.6,a,.9,.5 // 2026-01-02,.7,b,.8,.7", ("a", "b")),
+        ("threshold,p,r,f1 // 0.50,.9,.5,.6 // 0.25,.8,.7,.7", ("0.50", "0.25")),
+        ("when,p,r,f1 // 3 Jan 2026,.9,.5,.6 // 4 Jan 2026,.8,.7,.7", ("row 2", "row 3")),
+        ("method,p,r // a,.9,.5 // ,.8,.7", ("a", "row 3")),
+        ("method,p,r // '=1+1,.9,.5 // 'tis,.8,.7", ("=1+1", "'tis")),
+        ("method,p,r // Mean Teacher,.9,.5 // Median,.8,.7", ("Mean Teacher", "Median")),
+        ("method,pooling,p,r // a,mean,.9,.5 // b,sum,.8,.7", ("a", "b")),
+    ],
+)
+def test_names(read, table, names):
+    assert read(table).names == names
+
+
+@pytest.mark.parametrize("row", ["1,Totals", "1,**Mean**", "1,macro avg", "1,OVERALL:", "Total,"])
+def test_a_summary_is_no_method(read, row):
+    board = read(f"no,method,tp,fp,fn // 1,a,1,2,3 // {row},1,2,3")
+    assert board.names == ("a",)
+    assert "totals or averages" in board.notes[1]
+
+
+def test_a_group_column_never_names(read, content):
+    groups = read("set name,model,p,r // x,a,.9,.5 // y,a,.8,.7 // Average,a,.85,.6", by="Set Name")
+    assert content(groups) == {"x": {"a": (0.9, 0.5)}, "y": {"a": (0.8, 0.7)}}
+
+
+def test_a_serial_number_does_not_beat_a_name_that_is_enough(read):
+    groups = read("id,set,model,p,r // 1,x,a,.9,.5 // 2,x,b,.8,.7 // 3,y,a,.9,.5 // 4,y,b,.8,.7", by="set")
+    assert [board.names for _, board in groups.boards] == [("a", "b")] * 2
+
+
+def test_several_columns_may_make_a_name(read, refusal):
+    table = "model,backbone,p,r // a,big,.9,.5 // a,small,.8,.7 // b,big,.7,.9"
+    assert "--column method=model+backbone" in refusal(table)
+    assert read(table, columns={"method": "model+backbone"}).names == ("a big", "a small", "b big")

@@ -1,0 +1,114 @@
+import io
+import sys
+import zipfile
+
+import openpyxl
+import pytest
+
+from betastar import InputError
+from betastar.readers import files
+from betastar.readers.formats import delimited, markup, workbook
+
+
+def has_truth(row):
+    return "truth" in row
+
+
+def read(tmp_path, content, name="cases.csv", **options):
+    (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return files.read_table(tmp_path / name, has_truth, **options)
+
+
+def saved(book):
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("large", [0, delimited.LARGE])
+def test_the_caller_says_what_a_header_is(tmp_path, monkeypatch, large):
+    monkeypatch.setattr(delimited, "LARGE", large)
+    table = read(tmp_path, "Cases, 2026\n\nid;truth;Score\n007; yes ;0.5\n008;no\n009;yes; 1e-3")
+    assert (table["id"].text, table.numbers.tolist()) == (["007", "008", "009"], [4, 5, 6])
+    assert (table["truth"].coded[0].tolist(), table["truth"].coded[1]) == ([0, 1, 0], ["yes", "no"])
+    assert table["score"].floats.tolist() == pytest.approx([0.5, float("nan"), 0.001], nan_ok=True)
+
+
+def test_text_has_the_encoding_that_is_named(tmp_path):
+    content = "truth,x\nné,1".encode("cp1252")
+    assert read(tmp_path, content, encoding="cp1252")["truth"].text == ["né"]
+    with pytest.raises(InputError, match=r"Line 2 .* --encoding"):
+        read(tmp_path, content)
+    with pytest.raises(InputError, match="not an encoding"):
+        read(tmp_path, content, encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (" \n", "empty"),
+        ("a,b\n1,2", '"a" and "b"'),
+        ("name,truth\na,1\nb,0,5\nc,1", r'Row 3 \("b"\) has 3 cells'),
+        ('name,truth\n"a,1\nb,0\n"c",1', "Row 2 .* quotes"),
+        ('[{"truth": 1},]', "not valid JSON"),
+        ('{"a": {"truth": 1}, "a": {"truth": 0}}', 'key "a" appears twice'),
+        ('{"truth": [1, 0], "x": [1]}', "differ in length"),
+        ('{"a":' * 40 + "1" + "}" * 40, "nested"),
+        ("[" * 100_000, "nested"),
+        ("<div>" * 3000 + "<table><tr><td>truth</table>", "HTML"),
+        ("<table><tr><td colspan=999999>truth</table>", "limits"),
+        ("truth" + ",x" * 30_000, "limits"),
+        (b"PK\x03\x04 cut short", "not a workbook"),
+        (b"PAR1 cut short", "not a whole Parquet file"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_broken_files_are_named(tmp_path, content, words):
+    with pytest.raises(InputError, match=f"cases.txt: .*{words}"):
+        read(tmp_path, content, "cases.txt")
+
+
+@pytest.mark.parametrize("source", ["nowhere.csv", ".", 7])
+def test_what_is_no_file_is_named(source):
+    with pytest.raises(InputError, match=r"cannot be read|not a table"):
+        files.read_table(source, has_truth)
+
+
+def test_a_large_file_is_refused_unread(tmp_path):
+    with (tmp_path / "sparse.csv").open("wb") as file:
+        file.truncate(files.FILE_LIMIT + 1)
+    with pytest.raises(InputError, match="limit of 2,048 MB"):
+        files.read_table(tmp_path / "sparse.csv", has_truth)
+
+
+def test_a_pipe_has_the_same_limit(monkeypatch):
+    monkeypatch.setattr(files, "FILE_LIMIT", 10)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"truth\n" * 9)))
+    with pytest.raises(InputError, match=r"standard input: .*limit"):
+        files.read_table("-", has_truth)
+
+
+def test_markdown_has_a_limit_of_its_own(tmp_path):
+    with pytest.raises(InputError, match="limit for Markdown"):
+        read(tmp_path, "x" * (markup.MARKDOWN_LIMIT + 1), "cases.md")
+
+
+def test_a_workbook_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(workbook, "UNPACKED_LIMIT", 2**20)
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", b" " * 2**21)
+    with pytest.raises(InputError, match="unpacks to 2 MB"):
+        read(tmp_path, buffer.getvalue())
+
+
+def test_a_stray_cell_far_away_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1048576"] = "truth", "stray"
+    with pytest.raises(InputError, match="limits"):
+        read(tmp_path, saved(book))
+
+
+def test_a_workbook_s_cells_read_as_they_show(tmp_path):
+    book = openpyxl.Workbook()
+    for cell in ["truth", 7, "007", True, "#DIV/0!", 0.1]:
+        book.active.append([cell])
+    assert read(tmp_path, saved(book))["truth"].text == ["7", "007", "True", "#DIV/0!", "0.1"]
