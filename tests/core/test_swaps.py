@@ -96,4 +96,5 @@ def test_fractions_are_recovered_from_fifteen_digits():
     top, bottom = np.random.default_rng(0).integers(1, 10**6, (2, 5000))
     shared = np.gcd(top, bottom)
     found = simple_fractions(np.array([float(f"{value:.15g}") for value in top / bottom]))
+    assert np.array_equal(simple_fractions((top / bottom)[:9]), np.array(found)[:, :9])
     assert np.array_equal(found, (top // shared, bottom // shared))

@@ -138,6 +138,9 @@ def _ratio_of_sums(top: Array, bottom: Array) -> Weight:
     if not bottom.any():
         return inf
     if top.dtype.kind != "f":
-        return Fraction(sum(top.tolist()), sum(bottom.tolist()))
+        # Summed in two halves, which cannot overflow.
+        return Fraction(
+            *(int((each >> 26).sum()) * 2**26 + int((each & 2**26 - 1).sum()) for each in (top, bottom))
+        )
     numerator, denominator = Ratios(np.array([top.sum() / bottom.sum()])).exact(slice(None))
     return Fraction(int(numerator[0]), int(denominator[0]))

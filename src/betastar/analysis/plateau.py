@@ -48,10 +48,10 @@ def plain_number(
     if low < 1 < high:
         return from_weight(1)
     middle = from_weight(4 if high == inf else float(low * high) ** 0.5)
-    ends = from_weight(float(low)), from_weight(min(float(high), 1e300))
+    bottom, top = from_weight(float(low)), from_weight(min(float(high), 1e300))
     for digits in range(1, 18):
         sides = (float(Context(digits, way).create_decimal(middle)) for way in (ROUND_FLOOR, ROUND_CEILING))
-        inside = [side for side in sides if side not in ends and low < to_weight(as_typed(side)) < high]
+        inside = [side for side in sides if bottom < side < top and low < to_weight(as_typed(side)) < high]
         if inside:
             return min(inside, key=lambda side: abs(side - middle))
     return None

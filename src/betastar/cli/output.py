@@ -1,19 +1,22 @@
 """Where a command's result goes."""
 
+import io
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from betastar.errors import InputError
-from betastar.views.document import Text, describe
-from betastar.views.render import Format, render, write
+from betastar.views.document import Document, Text, describe, record
+from betastar.views.render import Format, write
 from betastar.views.words import counted
 from betastar.views.writers.cells import printable
+from betastar.views.writers.data import as_json
 
 
 @dataclass(frozen=True)
@@ -46,17 +49,19 @@ class Output:
         document = describe(result)
         notes = dict.fromkeys(each for each in document if isinstance(each, Text) and each.role == "note")
         document = [each for each in document if not (isinstance(each, Text) and each in notes)]
-        width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else 80
-        if self.format == "json":
-            text = render(result, "json")
-        else:
-            text = write(
-                document, self.format, table=self.table, top=self.top, width=width, colour=sys.stdout.isatty()
-            )
+        pieces = as_json(record(result)) if self.format == "json" else [self._write(document)]
         for words in [note.words for note in notes] + self._save(result):
             click.secho(printable(words), dim=True, err=True)
         # Only the terminal's format follows its encoding. The others are files, and always UTF-8.
-        click.echo(text if self.format == "table" else text.encode(errors="backslashreplace"))
+        if self.format != "table" and isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+        sys.stdout.writelines(chain(pieces, "\n"))
+        sys.stdout.flush()
+
+    def _write(self, document: Document) -> str:
+        is_terminal = sys.stdout.isatty()
+        width = min(shutil.get_terminal_size().columns, 110) if is_terminal else 80
+        return write(document, self.format, table=self.table, top=self.top, width=width, colour=is_terminal)
 
     def _save(self, result: object) -> list[str]:
         saved = []

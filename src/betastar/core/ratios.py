@@ -1,8 +1,8 @@
 """Non-negative rationals in bulk: doubles for speed, and whole numbers where doubles cannot decide."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -46,33 +46,40 @@ def simple_fractions(values: Floats, noise: float = NOISE) -> Fractions:
     >>> simple_fractions(np.array([0.1 + 0.2, 2 / 3]))
     (array([3, 2]), array([10,  3]))
     """
-    found = np.empty((2, len(values)))
-    waiting = np.arange(len(values))
-    term = np.rint(values)
-    rest = values - term
-    top, bottom, last_top, last_bottom = term, *np.repeat([[1.0], [1.0], [0.0]], len(values), axis=1)
-    while True:
-        far = np.abs(top / bottom - values) > noise * values
-        if not far.all() or not len(far):
-            found[0, waiting], found[1, waiting] = top, bottom
-            if not far.any():
-                break
-            state = (waiting, values, rest, top, bottom, last_top, last_bottom)
-            waiting, values, rest, top, bottom, last_top, last_bottom = (part[far] for part in state)
-        rest = 1 / rest
-        term = np.rint(rest)
-        rest -= term
-        top, last_top = term * top + last_top, top
-        bottom, last_bottom = term * bottom + last_bottom, bottom
+    found = np.zeros((2, len(values)))
+    if len(values) < 24:
+        # A few are quicker one by one.
+        for index, value in enumerate(values.tolist()):
+            steps = _convergents(value, noise, lambda rest: float(round(rest)))
+            found[:, index] = next((top, bottom) for top, bottom, is_near in steps if is_near)
+    else:
+        with np.errstate(all="ignore"):
+            for top, bottom, is_near in _convergents(values, noise, np.rint):
+                new = (is_near & (found[1] == 0)).nonzero()[0]
+                found[0, new], found[1, new] = top[new], bottom[new]
+                if found[1].all():
+                    break
     found = np.abs(found)
     whole = found.astype(np.int64) if found.max(initial=0) < 2**62 else np.frompyfunc(int, 1, 1)(found)
     return whole[0], whole[1]
 
 
+def _convergents(value: Any, noise: float, nearest: Callable[[Any], Any]) -> Iterator[tuple[Any, Any, Any]]:
+    """Ever closer fractions for a number or an array, and whether each is within the noise."""
+    rest, allowed = value, noise * value
+    top, bottom, last_top, last_bottom = 1.0, 0.0, 0.0, 1.0
+    while True:
+        term = nearest(rest)
+        top, last_top = term * top + last_top, top
+        bottom, last_bottom = term * bottom + last_bottom, bottom
+        yield top, bottom, abs(top / bottom - value) <= allowed
+        rest = 1 / (rest - term)
+
+
 def times(left: Array, right: Array | int) -> Array:
     """An exact product of non-negative whole numbers, with room left to add two such products."""
     largest = right if isinstance(right, int) else int(right.max(initial=0))
-    fits = left.dtype != object and int(left.max(initial=1) or 1) * largest < 2**62
+    fits = left.dtype != object and int(left.max(initial=1)) * largest < 2**62
     product: Array = (left if fits else left.astype(object)) * right
     return product
 

@@ -19,7 +19,7 @@ def render(
     keeps the first rows of each table. JSON is always whole.
     """
     if format == "json":
-        return data.as_json(record(result))
+        return "".join(data.as_json(record(result)))
     return write(describe(result), format, table=table, top=top)
 
 

@@ -14,6 +14,7 @@ from betastar.views.writers.cells import listed
 
 _LARGE = 30_000
 """Rows. From here on polars writes a table faster than Python does, even counting its import."""
+_NESTED = (Table, dict, list, tuple)
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
@@ -48,40 +49,37 @@ def as_frame(table: Table, backend: Any) -> Any:
     ).to_native()
 
 
-def as_json(value: Any) -> str:
-    """Strict JSON, with one row of a table on each line."""
-    return "".join(_pieces(value, "\n"))
-
-
-def _pieces(value: Any, margin: str) -> Iterator[str]:
+def as_json(value: Any, margin: str = "\n") -> Iterator[str]:
+    """Strict JSON, piece by piece, with one row of a table on each line."""
     inner = margin + "  "
-    if isinstance(value, Table):
-        yield from ("[", inner, _json_rows(value, inner), margin, "]") if len(value) else "[]"
-    elif isinstance(value, Mapping) and any(
-        isinstance(each, Table | Mapping | list | tuple) for each in value.values()
-    ):
+    if isinstance(value, Table) and len(value):
+        for index, rows in enumerate(_json_rows(value)):
+            yield ("," if index else "[") + inner + rows.replace("\n", "," + inner)
+        yield margin + "]"
+    elif isinstance(value, Mapping) and any(isinstance(each, _NESTED) for each in value.values()):
         for index, (key, each) in enumerate(value.items()):
             yield f"{',' if index else '{'}{inner}{_encode(key)}: "
-            yield from _pieces(each, inner)
+            yield from as_json(each, inner)
         yield margin + "}"
     elif isinstance(value, list | tuple) and value:
         for index, each in enumerate(value):
             yield ("," if index else "[") + inner
-            yield from _pieces(each, inner)
+            yield from as_json(each, inner)
         yield margin + "]"
     elif isinstance(value, Mapping):
         yield _encode({key: _strict(each) for key, each in value.items()})
     else:
-        yield _encode(_strict(value))
+        yield "[]" if isinstance(value, Table) else _encode(_strict(value))
 
 
-def _json_rows(table: Table, margin: str) -> str:
+def _json_rows(table: Table) -> Iterator[str]:
+    """Batches of JSON Lines."""
     if len(table) > _LARGE:
-        written: str = _polars(table).write_json()
-        return written[1:-1]
-    keys = [column.key for column in table.columns]
-    rows = zip(*(map(_strict, listed(column)) for column in table.columns), strict=True)
-    return f",{margin}".join(_encode(dict(zip(keys, row, strict=True))) for row in rows)
+        yield from (batch.write_ndjson()[:-1] for batch in _polars(table).iter_slices(_LARGE))
+    else:
+        keys = [column.key for column in table.columns]
+        rows = zip(*(map(_strict, listed(column)) for column in table.columns), strict=True)
+        yield "\n".join(_encode(dict(zip(keys, row, strict=True))) for row in rows)
 
 
 def _strict(value: Any) -> Any:
