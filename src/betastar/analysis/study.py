@@ -46,15 +46,17 @@ def _summary(verdicts: Sequence[Verdict]) -> Summary:
     betas = [sqrt(board.swaps.median) for board in boards]
     pooled = Swaps(Lines.pooled([board.swaps.lines for board in boards])).median
     heuristics = [verdict.audit("heuristic") for verdict in verdicts]
-    known = [heuristic.optimality for heuristic in heuristics if heuristic]
+    optimalities = defaultdict(list)
+    for verdict in verdicts:
+        for audit in verdict.audits:
+            optimalities[audit.label].append(audit.optimality)
     return Summary(
         groups_with_beta=len(boards),
         near_f1=sum(NEAR_F1[0] <= beta <= NEAR_F1[1] for beta in betas),
         beta_min=min(betas),
         beta_max=max(betas),
         pooled_beta=sqrt(pooled),
-        mean_optimality_f1=fmean(f1.optimality for verdict in verdicts if (f1 := verdict.audit("F1"))),
-        mean_optimality_heuristic=fmean(known) if known else None,
+        mean_optimality={name: fmean(each) for name, each in optimalities.items()},
         mean_optimality_pooled=fmean(audit_weight(board, "pooled", pooled).optimality for board in boards),
         heuristic_correlation=_log_correlation(betas, [each.beta if each else None for each in heuristics]),
         class_ratio_correlation=_log_correlation(betas, [_class_ratio(board) for board in boards]),

@@ -1,6 +1,7 @@
 """What is found about many leaderboards together."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from betastar.model.groups import Key, Skipped
 from betastar.model.result import Result
@@ -18,11 +19,15 @@ class Summary:
     beta_min: float | None = None
     beta_max: float | None = None
     pooled_beta: float | None = None
-    mean_optimality_f1: float | None = None
-    mean_optimality_heuristic: float | None = None
     mean_optimality_pooled: float | None = None
+    mean_optimality: Mapping[str, float] = field(default_factory=dict)
+    """For the label of each audit."""
     heuristic_correlation: float | None = None
     class_ratio_correlation: float | None = None
+
+    @property
+    def mean_optimality_f1(self) -> float | None:
+        return self.mean_optimality.get("F1")
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from betastar.model.study import NEAR_F1, Study, Summary
 from betastar.model.verdict import Verdict
 from betastar.views import sentences
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
-from betastar.views.verdict import ranking_columns
-from betastar.views.words import counted, percent, rough, some
+from betastar.views.verdict import SCORE_LABELS, ranking_columns
+from betastar.views.words import counted, f_name, percent, rough, some
 
 
 @describe.register
@@ -37,7 +37,8 @@ def _(study: Study) -> dict[str, Any]:
     return {
         "groups": [{"group": key} | record(verdict) for key, verdict in study.groups],
         "skipped": [vars(skipped) for skipped in study.skipped],
-        "summary": vars(study.summary) | {"complete_groups": study.complete_groups},
+        "summary": vars(study.summary) | {"mean_optimality_f1": study.summary.mean_optimality_f1},
+        "complete_groups": study.complete_groups,
         "mean_ranks": [vars(each) for each in study.mean_ranks],
         "source": study.source,
         "notes": study.notes,
@@ -45,34 +46,38 @@ def _(study: Study) -> dict[str, Any]:
 
 
 def answer(study: Study) -> str:
-    found, groups = study.summary, len(study.groups)
-    if found.beta_min is None or found.beta_max is None or found.pooled_beta is None:
-        if not groups:
-            return "No group can be ranked."
-        return "Every β gives the same rankings, since no group has a contested pair. Rank by F1."
-    where = counted(found.groups_with_beta, "group")
-    if found.groups_with_beta < groups:
-        where = f"the {found.groups_with_beta:,} of {groups:,} groups that have a contested pair"
-    return (
-        f"The optimal β runs from {rough(found.beta_min)} to {rough(found.beta_max)} over {where}. "
-        f"If one β must serve them all, take the pooled β, {rough(found.pooled_beta)}."
+    if not study.groups:
+        return "No group can be ranked."
+    found, (_, first) = study.summary, study.groups[0]
+    fixed = (
+        f"Every group is ranked by {f_name(first.beta)}, fixed beforehand." if first.beta_was_fixed else ""
     )
+    if found.beta_min is None or found.beta_max is None or found.pooled_beta is None:
+        return (
+            f"Every β gives the same rankings, since no group has a contested pair. {fixed or 'Rank by F1.'}"
+        )
+    where = counted(found.groups_with_beta, "group")
+    if found.groups_with_beta < len(study.groups):
+        where = f"the {found.groups_with_beta:,} of {len(study.groups):,} groups with a contested pair"
+    span = f"runs from {rough(found.beta_min)} to {rough(found.beta_max)} over"
+    if found.beta_min == found.beta_max:
+        span = f"is {rough(found.beta_min)} in"
+    advice = f"If one β must serve them all, take the pooled β, {rough(found.pooled_beta)}."
+    return f"The optimal β {span} {where}. {fixed or advice}"
 
 
 def _evidence(found: Summary) -> str:
     if not found.groups_with_beta:
         return ""
-    means = {
-        "F1": found.mean_optimality_f1,
-        "the pooled β": found.mean_optimality_pooled,
-        "the heuristic": found.mean_optimality_heuristic,
-    }
+    names = {"heuristic": "the heuristic", "target": "each group's target", **SCORE_LABELS}
+    means = {names.get(name, name): mean for name, mean in found.mean_optimality.items()}
+    means["the pooled β"] = found.mean_optimality_pooled or 1
     correlations = {
         "the heuristic": found.heuristic_correlation,
         "the class ratio": found.class_ratio_correlation,
     }
     near = counted(found.near_f1, "group") if found.near_f1 else "no group"
-    optimality = some([f"{percent(mean)} for {name}" for name, mean in means.items() if mean is not None])
+    optimality = some([f"{percent(mean)} for {name}" for name, mean in means.items()], len(means))
     low, high = NEAR_F1
     words = f"The optimum lies between {low:g} and {high:g} in {near}. Mean optimality is {optimality}."
     known = [f"at {r:.2f} with {name}" for name, r in correlations.items() if r is not None]
@@ -115,9 +120,14 @@ def groups_table(study: Study) -> Table:
         columns += [
             column("beta_low", "β* from", lambda each: each.bootstrap and each.bootstrap.beta_low, "#.3g"),
             column("beta_high", "to", lambda each: each.bootstrap and each.bootstrap.beta_high, "#.3g"),
+            column("win_share", "Wins", _win_share, ".0%"),
         ]
     keys = _key_columns([key for key, _ in study.groups], columns)
     return Table("Groups", keys + columns, main=True, caption=answer(study))
+
+
+def _win_share(verdict: Verdict) -> float | None:
+    return verdict.bootstrap and float(verdict.bootstrap.win_share[verdict.ranking.order[0]])
 
 
 def _key_columns(keys: list[Key], beside: Iterable[Column]) -> list[Column]:
