@@ -102,9 +102,9 @@ def _no_misses(scorers: Sequence[MapScorer], unit: str) -> Document:
         column("missed_defects", "Defects missed" * (unit == "image")),
         column("recall_lower_bound", ""),
     ]
-    bound = min(cost.recall_lower_bound for cost in costs)
+    bound = math.floor(1000 * min(cost.recall_lower_bound for cost in costs)) / 10
     caveat = (
-        f"Missing no {unit} here shows, at 95% confidence, a recall of at least {math.floor(bound * 1000) / 10:g}%. "
+        f"Missing no {unit} here shows, at 95% confidence, a recall of at least {bound:g}%. "
         "That does not cover having picked the best of several methods on these images."
     )
     return [Table(f"The cost of missing no {unit}", columns), Text(caveat, "aside")]
