@@ -1,5 +1,8 @@
 """Rank classifiers and detectors fairly between precision and recall."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from betastar.analysis.audit import audit
 from betastar.analysis.optimum import optimal_beta
 from betastar.analysis.study import study
@@ -18,6 +21,20 @@ from betastar.model.verdict import Verdict
 from betastar.readers.results import read_groups, read_leaderboard
 from betastar.views.render import render, to_frame
 
+if TYPE_CHECKING:
+    from betastar.views.figures import charts, isolines, save_figures
+    from betastar.views.report import save_report
+else:
+
+    def __getattr__(name):
+        """What draws is imported on first use, since Altair is slow to load."""
+        if name not in __all__:
+            raise AttributeError(f"module 'betastar' has no attribute {name!r}")
+        return getattr(
+            import_module(f"betastar.views.{'report' if name == 'save_report' else 'figures'}"), name
+        )
+
+
 Result.renderer = render
 
 __all__ = [
@@ -30,6 +47,8 @@ __all__ = [
     "Theory",
     "Verdict",
     "audit",
+    "charts",
+    "isolines",
     "optimal_beta",
     "rank",
     "rank_maps",
@@ -37,6 +56,8 @@ __all__ = [
     "read_groups",
     "read_leaderboard",
     "render",
+    "save_figures",
+    "save_report",
     "study",
     "theory",
     "theory_beta",

@@ -15,10 +15,12 @@ from pathlib import Path
 import vl_convert
 
 from betastar.errors import InputError
+from betastar.views.figures import study, theory, verdict
+from betastar.views.figures.plane import isolines
 from betastar.views.figures.registry import charts, specs
 from betastar.views.files import write_whole
 
-__all__ = ["charts", "save_figures"]
+__all__ = ["charts", "isolines", "save_figures", "study", "theory", "verdict"]
 
 _FORMATS = {
     "svg": lambda spec: vl_convert.vegalite_to_svg(spec).encode(),

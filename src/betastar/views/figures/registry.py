@@ -1,5 +1,6 @@
 """Which figures a result has."""
 
+from collections.abc import Callable
 from functools import singledispatch
 from typing import Any
 
@@ -16,7 +17,7 @@ def charts(result: object) -> dict[str, Chart]:
     return {}
 
 
-def specs(result: object) -> dict[str, dict[str, Any]]:
+def specs(result: Any, draw: Callable[[Any], dict[str, Chart]] = charts) -> dict[str, dict[str, Any]]:
     """The same in Vega-Lite. Validation would take most of the time, so the tests do it instead."""
     with debug_mode(False):
-        return {name: chart.to_dict(validate=False) for name, chart in charts(result).items()}
+        return {name: chart.to_dict(validate=False) for name, chart in draw(result).items()}

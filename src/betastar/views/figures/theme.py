@@ -19,6 +19,10 @@ INK, MUTED, GREY, FAINT = "#1a1a1a", "#595959", "#b3b3b3", "#ebebeb"
 COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 """Okabe and Ito's, which colour-blind readers can tell apart. Further methods are `GREY`."""
 
+X, Y = alt.X("x:Q"), alt.Y("y:Q")
+"""Altair takes milliseconds to make a channel from a bare string, so pass it channels such as these."""
+
+_SLIDER = alt.VariableParameter(name="slider", value=-1)
 _TEXT = {"labelFontSize": FONT_SIZE, "titleFontSize": FONT_SIZE, "titleFontWeight": "normal"}
 _CONFIG: Any = {
     "font": "Helvetica, Arial, sans-serif",
@@ -35,17 +39,24 @@ _CONFIG: Any = {
 
 
 def finish(chart: Any, caption: str, note: str = "") -> Chart:
-    """Apply the theme. The report shows `caption`, whose first sentence is its title.
+    """Apply the theme, in place. The report shows `caption`, whose first sentence is its title.
 
     `note` is drawn in the figure itself, for what must travel with it, such as that it shows a sample.
     """
-    chart = chart.copy(deep=False)
     chart.config, chart.description = _CONFIG, caption
+    chart.params = [_SLIDER]
     if note:
-        lines = textwrap.wrap(note, 56)
+        lines = textwrap.wrap(note, 60)
         chart.title = alt.Title(lines, orient="bottom", anchor="start", color=MUTED, offset=8)
     finished: Chart = chart
     return finished
+
+
+def stack(*layers: Any, **properties: Any) -> alt.LayerChart:
+    """As `alt.layer`, without its deep copies, which take most of the time that a figure needs."""
+    chart = alt.LayerChart(**properties)
+    chart.layer = list(layers)
+    return chart
 
 
 def source(**columns: ArrayLike) -> alt.Chart:
@@ -67,7 +78,7 @@ def _plain(values: Any) -> Any:
     return [_plain(each) if isinstance(each, np.ndarray) else each for each in values]
 
 
-def colour_by(field: str, names: Sequence[str], colours: Sequence[str] = COLOURS) -> alt.Color:
+def colour_by(field: str, names: Sequence[str], colours: Sequence[str] = COLOURS, **look: Any) -> alt.Color:
     """A colour for each of these values, and a key below the figure. Long names are folded."""
     folded = [fold(name, WIDTH - 20) for name in names]
     widest = max((text_width(line) for lines in folded for line in lines), default=0)
@@ -75,6 +86,7 @@ def colour_by(field: str, names: Sequence[str], colours: Sequence[str] = COLOURS
         columns=max(1, min(3, int((WIDTH + 20) // (widest + 28)))),
         labelExpr=f"{json.dumps(folded)}[datum.index]",
         symbolOpacity=1,
+        **look,
     )
     return alt.Color(field, type="nominal", scale=alt.Scale(domain=names, range=colours), legend=legend)
 

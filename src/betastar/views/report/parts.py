@@ -1,8 +1,9 @@
 """What a report is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import singledispatch
+from typing import Any
 
 from betastar.model.study import Study
 from betastar.model.verdict import Verdict
@@ -41,7 +42,31 @@ class Beside:
     parts: Sequence["Part"]
 
 
-Part = Text | Table | Figures | Gallery | Section | Beside | Verdict | Study
+@dataclass(frozen=True)
+class Drawn:
+    """Figures that are already in Vega-Lite."""
+
+    specs: Sequence[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Slider:
+    """The control for β. It re-ranks the main table of its board."""
+
+    betas: Sequence[float]
+    stops: dict[str, float]
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Picker:
+    """The groups of a study, of which one is open at a time."""
+
+    names: Sequence[str]
+    boards: Iterable[Sequence["Part"]]
+
+
+Part = Text | Table | Figures | Gallery | Section | Beside | Verdict | Study | Drawn | Slider | Picker
 """A `Verdict` or a `Study` stands for its whole report, with its slider and figures."""
 
 

@@ -1,0 +1,37 @@
+"""Which methods to show, when a figure or a page cannot show them all."""
+
+import numpy as np
+
+from betastar.analysis.path import evenly, scores_at
+from betastar.core.arrays import Floats, Ints
+from betastar.model.leaderboard import Leaderboard
+from betastar.model.verdict import Verdict
+
+
+def notable(verdict: Verdict, most: int) -> Ints:
+    """The podium, F1's choice and the winners at both ends, and then the next in rank: best first.
+
+    One row stands for each distinct performance. Methods that found nothing are left out.
+    """
+    board = verdict.board
+    rows = verdict.ranking.order[: np.count_nonzero(board.found_something)]
+    lines = board.swaps.lines.line_of_entry[board.found_something.cumsum()[rows] - 1]
+    distinct = np.sort(np.unique(lines, return_index=True)[1])
+    ends = (np.argmax(lines == line) for line in (0, board.swaps.lines.last_order[0]))
+    wanted = [*distinct[:3], verdict.f1_ranks[rows].argmin(), *ends, *distinct[3:most]]
+    return rows[sorted(list(dict.fromkeys(wanted))[:most])]
+
+
+def sample(verdict: Verdict, most: int) -> Ints:
+    """The rows that found something. Past `most`, the first fifth of them lead and the rest are evenly spaced."""
+    rows = verdict.ranking.order[: np.count_nonzero(verdict.board.found_something)]
+    leading, rest = rows[: most // 5], rows[most // 5 :]
+    return np.append(leading, rest[evenly(len(rest), most - len(leading))])
+
+
+def near_top(board: Leaderboard, betas: Floats, places: int) -> Ints:
+    """Rows that fill the first places at each of these β, so that their ranks there need no other row."""
+    kept = np.zeros(len(board), dtype=bool)
+    for beta in betas:
+        kept[np.argpartition(-scores_at(board.precision, board.recall, beta), places)[:places]] = True
+    return kept.nonzero()[0]

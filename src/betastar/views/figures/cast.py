@@ -1,0 +1,78 @@
+"""The methods that a board's figures draw, and how they are told apart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from betastar.analysis.featured import notable, sample
+from betastar.core.arrays import Array, Floats, Ints
+from betastar.model.verdict import Verdict
+from betastar.views.figures.labels import in_margin
+from betastar.views.figures.theme import COLOURS, GREY, HEIGHT, WIDTH, X, Y, colour_by, source
+from betastar.views.words import counted, f_name
+
+DRAWN = 100
+
+
+class Cast:
+    """`leaders` have a colour and go by their rank. `rows` are all that are drawn, with the leaders last."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict, self.board = verdict, verdict.board
+        self.leaders, sampled = notable(verdict, len(COLOURS)), sample(verdict, DRAWN)
+        self.rows = np.append(sampled[~np.isin(sampled, self.leaders)], self.leaders[::-1])
+        self.numerals = [str(rank) for rank in verdict.ranking.ranks[self.leaders]]
+
+    def names(self, rows: Ints) -> list[str]:
+        return [self.board.names[row] for row in rows]
+
+    def keys(self, rows: Ints) -> list[str]:
+        """Each row's entry in the key: its rank, its name, and how many others have the same results."""
+        board = self.board
+        keys = []
+        for row in rows:
+            twins = np.count_nonzero(
+                (board.precision == board.precision[row]) & (board.recall == board.recall[row])
+            )
+            keys.append(
+                f"{self.verdict.ranking.ranks[row]}. {board.names[row]}"
+                + (f" (+{twins - 1:,})" if twins > 1 else "")
+            )
+        return keys
+
+    def note(self) -> str:
+        found, words = int(np.count_nonzero(self.board.found_something)), []
+        if len(self.rows) < found:
+            words.append(
+                f"Drawn: {len(self.rows)} of {len(self.board):,} methods, the leaders and a sample spaced evenly by rank."
+            )
+        elif found < len(self.board):
+            words.append(f"Not drawn: {counted(len(self.board) - found, 'method')} with no true positive.")
+        return " ".join([f"Numbers are ranks by {f_name(self.verdict.beta)}.", *words])
+
+    def sources(self, **columns: Array | Sequence[Any]) -> tuple[alt.Chart, alt.Chart]:
+        """Columns that follow `rows`, split into the grey methods and the leaders, who get their colours."""
+        cut, keys = len(self.rows) - len(self.leaders), self.keys(self.leaders)
+        everyone: dict[str, Any] = {"method": self.names(self.rows), "row": self.rows, **columns}
+        others = source(**{name: values[:cut] for name, values in everyone.items()})
+        leaders = source(key=keys[::-1], **{name: values[cut:] for name, values in everyone.items()})
+        return others.encode(tooltip=alt.Tooltip("method:N")), leaders.encode(
+            tooltip=alt.Tooltip("method:N"), color=colour_by("key", keys)
+        )
+
+    def lines(self, xs: Array | Sequence[Array], ys: Array | Sequence[Array], **look: Any) -> list[alt.Chart]:
+        """A line for each of `rows`."""
+        others, leaders = (each.transform_flatten(["x", "y"]) for each in self.sources(x=xs, y=ys))
+        thin = 0.9 if len(self.rows) < 40 else 0.5
+        return [
+            others.mark_line(color=GREY, strokeWidth=thin, **look).encode(
+                x=X, y=Y, detail=alt.Detail("row:N")
+            ),
+            leaders.mark_line(**look).encode(x=X, y=Y),
+        ]
+
+    def at_line_ends(self, heights: Floats) -> list[alt.Chart]:
+        """The leaders' numerals at the right of the panel, given where each of `rows` ends, in pixels."""
+        return in_margin(self.numerals, heights[::-1][: len(self.leaders)], (WIDTH, HEIGHT))

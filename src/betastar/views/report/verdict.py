@@ -1,0 +1,101 @@
+"""The report of one leaderboard: the verdict, a ranking that follows a slider, and the evidence."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+from math import inf
+
+import numpy as np
+
+from betastar.analysis.featured import near_top, notable
+from betastar.analysis.ranking import ranks_at, squared
+from betastar.core.arrays import Ints
+from betastar.model.verdict import Verdict
+from betastar.views import sentences
+from betastar.views.document import Table, Text, describe
+from betastar.views.figures.axes import BetaAxis
+from betastar.views.figures.registry import charts, specs
+from betastar.views.figures.theme import COLOURS, Chart
+from betastar.views.report.parts import Beside, Drawn, Part, Section, Slider, parts
+from betastar.views.words import f_name
+from betastar.views.writers.cells import shown
+
+ROWS = 300
+"""A longer ranking is cut to the methods that come near the top."""
+
+
+@parts.register
+def board_parts(
+    verdict: Verdict, rows: int = ROWS, draw: Callable[[Verdict], dict[str, Chart]] = charts
+) -> list[Part]:
+    document = describe(verdict)
+    opening = list(takewhile(lambda block: isinstance(block, Text), document))
+    texts = [block for block in document[len(opening) :] if isinstance(block, Text)]
+    tables = [block for block in document if isinstance(block, Table) and not block.on_request]
+    publish, roc = sentences.to_publish(verdict), sentences.roc(verdict)
+    sections = {
+        "To publish": [Text(publish)],
+        "How far to trust it": [
+            text for text in texts if text.role != "note" and text.words != roc and publish not in text.words
+        ],
+        "The ROC family": [Text(roc)] * bool(roc),
+    }
+    evidence = [Section(title, body) for title, body in sections.items() if body]
+    slider, ranking = _live(verdict, next(table for table in tables if table.main), rows)
+    figures = list(specs(verdict, draw).values())
+    return [
+        *opening,
+        slider,
+        Beside([Section("", ranking), *(Drawn([figure]) for figure in figures[:2])]),
+        Beside([Section("", evidence), *(table for table in tables if not table.main)]),
+        Drawn(figures[2:]),
+        *(text for text in texts if text.role == "note"),
+    ]
+
+
+def _live(verdict: Verdict, table: Table, rows: int) -> tuple[Slider, list[Part]]:
+    """The slider, and the rows that it needs. At its stops the page is given the exact ranks."""
+    board, order, stops = verdict.board, verdict.ranking.order, _stops(verdict)
+    between = BetaAxis.of(verdict).beta(np.linspace(0, 1, 101)[1:-1])
+    betas = sorted({float(f"{beta:.2g}") for beta in between} | set(stops.values()))
+    held, places = order, len(board)
+    key = f"“Any β” is a leader’s best and worst rank. ▲ and ▼ count places from the ranking by {f_name(verdict.beta)}."
+    asides = [key] * bool(verdict.optimum.plateau)
+    if len(board) > rows:
+        places = max(rows // 6, 5)
+        kept = np.isin(order, near_top(board, np.array(betas), places))
+        kept[:places] = True
+        held, table = order[kept], _rows(table, kept.nonzero()[0])
+        asides.append(
+            f"These are the first {places} of {len(board):,} methods. The page holds only the {len(held):,} that "
+            "come this near the top at some β; --format csv gives them all."
+        )
+    keys = [column.key for column in shown(table)]
+    colours = (
+        dict(zip(notable(verdict, len(COLOURS)).tolist(), COLOURS, strict=False)) if verdict.winners else {}
+    )
+    settings = {
+        "start": betas.index(verdict.beta),
+        "places": places,
+        "columns": {key: keys.index(key) for key in ("rank", "method", "score")},
+        "precision": np.where(board.found_something[held], board.precision[held], 0).tolist(),
+        "recall": np.where(board.found_something[held], board.recall[held], 0).tolist(),
+        "exact": {
+            betas.index(beta): ranks_at(board, squared(board, beta))[held].tolist() for beta in stops.values()
+        },
+        "colours": [colours.get(row) for row in held.tolist()],
+    }
+    return Slider(betas, stops, settings), [table, *(Text(words, "aside") for words in asides)]
+
+
+def _stops(verdict: Verdict) -> dict[str, float]:
+    plateau = verdict.optimum.plateau
+    stops = {"Precision": 0.0, "F1": 1.0, "Recall": inf} | ({"Optimum": plateau.beta} if plateau else {})
+    stops |= {"Fixed": verdict.beta} if verdict.beta_was_fixed else {}
+    return dict(sorted(stops.items(), key=lambda stop: stop[1]))
+
+
+def _rows(table: Table, places: Ints) -> Table:
+    return replace(
+        table, columns=[replace(each, values=[each.values[at] for at in places]) for each in table.columns]
+    )
