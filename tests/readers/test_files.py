@@ -103,7 +103,7 @@ def test_a_workbook_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
 def test_a_stray_cell_far_away_is_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "truth", "stray"
-    with pytest.raises(InputError, match="limits"):
+    with pytest.raises(InputError, match="limit"):
         read(tmp_path, saved(book))
 
 

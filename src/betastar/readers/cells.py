@@ -45,7 +45,9 @@ class Cells:
     def text(self) -> list[str]:
         """Each cell without the spaces around it. An empty cell is "", and the number 3.0 is "3"."""
         cells = self._strings()
-        return cells if "".join(cells).isascii() else [unicodedata.normalize("NFC", cell) for cell in cells]
+        if "".join(cells).isascii():
+            return cells
+        return [unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ") for cell in cells]
 
     @cached_property
     def floats(self) -> Floats:
@@ -69,8 +71,11 @@ class Cells:
         """Where a cell is text that matches as a whole, in any letter case."""
         if self.values.dtype != object:
             return np.zeros(len(self), np.bool_)
-        match = re.compile(rf"\s*(?:{pattern})\s*", re.IGNORECASE).fullmatch
-        return np.array([isinstance(cell, str) and bool(match(cell)) for cell in self.values], np.bool_)
+        found = set(filter(re.compile(pattern, re.IGNORECASE).fullmatch, set(self.text)))
+        if not found:
+            return np.zeros(len(self), np.bool_)
+        pairs = zip(self.values, self.text, strict=True)
+        return np.array([text in found and isinstance(cell, str) for cell, text in pairs])
 
     def blank(self) -> Bools:
         return np.fromiter(map(not_, self.text), np.bool_, len(self))
@@ -119,7 +124,9 @@ class SeriesCells(Cells):
 
     @cached_property
     def distinct(self) -> int:
-        return int(self._stripped.n_unique())
+        # Sorting 64-bit hashes is several times as fast as a table of the texts.
+        hashes = np.sort(self._stripped.hash().to_numpy())
+        return int(np.count_nonzero(np.diff(hashes))) + bool(len(self))
 
     def written_as(self, pattern: str) -> Bools:
         return np.asarray(self._stripped.str.contains(f"(?i)^(?:{pattern})$").to_numpy())

@@ -111,7 +111,7 @@ def _parse(text: str, suffix: str, is_header: IsHeader) -> list[Table]:
     start = text[:10_000].lstrip()
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{\[]', start):
         return [records.tabulate(records.parse(text), is_header)]
-    if cdnet.LINE.search(start):
+    if cdnet.SIGNATURE.search(start):
         return [cdnet.read(text)]
     if suffix in (".csv", ".tsv"):
         tables = []

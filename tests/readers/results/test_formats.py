@@ -28,7 +28,7 @@ TEXTS = {
     "printed": FRAME.set_index("model").rename_axis(None).to_string(),
     "printed with an index": FRAME.to_string(),
     "from R": '"model" "precision" "recall"\n"1" "a" 0.9 0.5\n"2" "b c" 0.8 0.7',
-    "boxed": "+---+---+---+\n| model | p | r |\n+===+===+===+\n| a | .9 | .5 |\n| b c | .8 | .7 |\n+---+---+---+",
+    "boxed": "+--+--+--+\n| model | p | r |\n+==+==+==+\n| a | .9 | .5 |\n| b c | .8 | .7 |\n+--+--+--+",
     "fenced": f"```csv\n{FRAME.to_csv(index=False)}```",
     "json lines": FRAME.to_json(orient="records", lines=True),
     "json keyed": json.dumps(KEYED | {"failed": None}),
@@ -38,7 +38,7 @@ TEXTS = {
     "json lists": json.dumps(FRAME.to_dict("list")),
     "json rows": json.dumps([list(FRAME), *FRAME.to_numpy().tolist()]),
     "json long": FRAME.melt("model").to_json(orient="records"),
-    "markdown": "# Cup\n\nmodel | P | R\n---|--:|:-:\n[a](http://x) | **.9** | .5<sup>1</sup>\n`b c` | .8 | _.7_",
+    "markdown": "# Cup\n\nmodel|P|R\n---|--:|:-:\n[a](x.md) | **.9** | .5<sup>1</sup>\n`b c` | .8 | _.7_",
     "labelled values": "Results:\na   precision=0.9 ± 0.1  recall=0.5 ± 0.1\nb c   precision=0.8  recall=0.7",
     "log lines": "a: P: 0.9, R: 0.5, F1: 0.6\nstarting b\nb c: P: 0.8, R: 0.7, F1: 0.7",
     "html": FRAME.to_html(),
@@ -97,7 +97,7 @@ def test_cells_that_span(read, content):
 
 def test_the_tables_of_a_page_are_groups_under_their_titles(read, content):
     table = "|model|p|r|\n|-|-|-|\n|a|.9|.5|\n|b c|.8|.7|"
-    page = f"## Day\n{table}\n\n## Night\nIn rain:\n\n{table}\n\nIn fog:\n\n{table}\n\n|flag|use|\n|-|-|\n|v|talk|"
+    page = f"## Day\n{table}\n\n## Night\nIn rain:\n\n{table}\n\nIn fog:\n\n{table}\n\n|flag|\n|-|\n|v|"
     assert content(read(page, "README.md")) == {"Day": AB, "In rain": AB, "In fog": AB}
     assert content(read(page, "README.md", where={"table": "day"})) == AB
 

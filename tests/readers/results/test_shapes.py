@@ -12,8 +12,9 @@ ONE = {
     "packed": "method,P/R/F1 // a,90/50/64 // b,80 / 70 / 75 // c,n/a",
     "transposed": "Scores // ,a,b // precision,.9,.8 // seed,1,2 // recall,.5,.7",
     "transposed with a corner": "Method,a,b // Precision (%),90,80 // Recall (%),50,70",
+    "transposed with a mean": "a,b,Mean,Failed, // .9,.8,.85,-,precision // .5,.7,.6,-,recall",
     "transposed and packed": "metric,a,b // P/R,.9/.5,.8/.7",
-    "long": "model,metric,value,std // a,precision,.9,.01 // a,recall,.5,.02 // b,recall,.7,.03 // b,precision,.8,.04",
+    "long": "model,metric,value,std // a,Prec,.9,.01 // a,Rec,.5,.02 // b,REC,.7,.03 // b,prec,.8,.04",
     "long, metric first": "metric,model,x // precision,a,.9 // precision,b,.8 // recall,a,.5 // recall,b,.7",
     "long, merged names": "model,metric,score // a,P,.9 // ,R,.5 // b,P,.8 // ,R,.7",
 }
@@ -21,7 +22,7 @@ TWO = {
     "upper header": ",x,,y, // method,p,r,p,r // a,.9,.5,.4,.3 // b,.8,.7,.2,.6",
     "centred upper header": "method,,x,,,y, // ,p,r,f,p,r,f // a,.9,.5,0,.4,.3,0 // b,.8,.7,0,.2,.6,0",
     "lower header": "method,Precision,,Recall, // ,x,y,x,y // a,.9,.4,.5,.3 // b,.8,.2,.7,.6",
-    "stacked under titles": "x // method,p,r // a,.9,.5 // b,.8,.7 //  // y // model,r,p // a,.3,.4 // b,.6,.2",
+    "stacked under titles": "x // name,p,r // a,.9,.5 // b,.8,.7 //  // y // id,r,p // a,.3,.4 // b,.6,.2",
     "stacked pairs": "name,x-p,x-r // a,.9,.5 // b,.8,.7 //  // name,y-p,y-r // a,.4,.3 // b,.2,.6",
     "side by side": "x,,,,y,, // method,p,r,,method,p,r // a,.9,.5,,b,.2,.6 // b,.8,.7,,a,.4,.3",
     "packed under headings": ",x,y // method,P/R,P/R // a,.9/.5,.4/.3 // b,.8/.7,.2/.6",
@@ -61,6 +62,11 @@ def test_rows_that_head_sections_can_be_groups(read, refusal, content):
 def test_one_column_a_data_set_beside_the_metric(read, content):
     table = "model,metric,x,y // a,P,.9,.4 // a,R,.5,.3 // b,P,.8,.2 // b,R,.7,.6"
     assert content(read(table, by="column")) == BOTH
+
+
+def test_a_transposed_table_loses_no_method(read, refusal):
+    assert '"a": precision is "n/a"' in refusal(",a,b // precision,n/a,.8 // recall,.5,.7")
+    assert read(",a,b // precision,.5,.8 // recall,.5,.7").names == ("a", "b")
 
 
 def test_a_metric_given_twice_is_not_overwritten(refusal):

@@ -5,7 +5,8 @@ import re
 from betastar.errors import InputError
 from betastar.readers.table import Table, quoted
 
-LINE = re.compile(r"(?:^|(?<=\r))[ \t]*cm[ \t]+video[ \t]+([^\r\n]*)", re.MULTILINE)
+LINE = re.compile(r"cm[^\S\n]+video[^\S\n]+([^\r\n]*)")
+SIGNATURE = re.compile(r"cm\s+video(\s+\S+){2}(\s+\d+){4}")
 HEADER = ("category", "video", "TP", "FP", "FN", "TN", "SE")
 
 

@@ -33,7 +33,7 @@ def read(data: bytes, sheet: str | None) -> list[Table]:
     except (calamine.CalamineError, BadZipFile, NotImplementedError, UnicodeError, OSError) as error:
         raise InputError(
             f"It is not a workbook that can be read ({error}). "
-            "Save it as .xlsx or .ods with no password, or unpack it if it is an archive."
+            "Save the table alone, as .xlsx or .ods with no password. If it is an archive, unpack it."
         ) from None
 
 

@@ -8,81 +8,83 @@ import numpy as np
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import measure, name_rank
-from betastar.readers.results.numerals import is_numeric
+from betastar.readers.results.numerals import digits_of
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, plain
 
-VALUE = re.compile(r"(metric)?(value|score|result|estimate|mean)s?")
+VALUE = re.compile(r"(metric)?(value|score|result|estimate)s?")
 METRIC_LIMIT = 1000
+"""A column with more distinct cells than this does not name metrics."""
 
 
 def pivoted(grid: Table, is_header: IsHeader) -> Table | None:
     """With one column a metric. None unless some column's cells would make a header."""
-    naming = (
-        index
-        for index, column in enumerate(grid.columns[:HEADER_DEPTH])
-        if is_header(column.take(slice(METRIC_LIMIT)).coded[1])
-        or (column.distinct <= METRIC_LIMIT and is_header(column.coded[1]))
-    )
-    at = next(naming, None)
-    if at is None:
-        return None
-    table = _headed(grid, at)
-    metrics = table.columns[at].text
-    measured = np.array([measure(metric) is not None for metric in metrics], np.bool_)
-    sample = table.take(measured if measured.any() else slice(None))
-    others = [index for index, column in enumerate(sample.columns) if index != at and any(column.text)]
-    values = [index for index in others if VALUE.fullmatch(plain(table.header[index]))][:1]
-    values = values or [index for index in others if index > at and is_numeric(sample.columns[index])]
-    if not values:
-        return None
-    keys = [index for index in others if index not in values and _shared(sample, at, index)]
-    return _spread(table, at, keys, values)
+    for at, column in enumerate(grid.columns[:HEADER_DEPTH]):
+        if column.distinct <= METRIC_LIMIT and is_header(column.coded[1]):
+            table = _headed(grid, at)
+            keys, values = _keys_and_values(table, at)
+            if values and len(table):
+                return _spread(table, at, keys, values)
+    return None
 
 
 def _headed(grid: Table, at: int) -> Table:
-    """The header is the first row that reaches beyond a title, unless the metrics start there."""
+    """The header is the first row that is fuller than a title, unless the metrics start there."""
     top = grid.rows(slice(HEADER_DEPTH))
-    filled = [len({*row} - {""}) for row in top]
-    start = next(
-        index
-        for index, row in enumerate(top)
-        if measure(row[at]) or filled[index] >= max(filled) - 1 > 0 or filled[index] == max(filled)
-    )
+    filled = [sum(map(bool, row)) * (len({*row}) > 1) for row in top]
+    full = min(max(filled), max(filled) // 2 + 1)
+    start = next(index for index, row in enumerate(top) if measure(row[at]) or filled[index] >= full)
     if measure(top[start][at]):
         return replace(grid.take(slice(start, None)), header=[""] * len(grid.columns))
     return replace(grid.take(slice(start + 1, None)), header=top[start])
 
 
-def _shared(table: Table, at: int, index: int) -> bool:
-    """Whether a column says whose result a row is, unlike a deviation or a unit that goes with its metric."""
-    pairs = set(zip(table.columns[index].filled_down().text, table.columns[at].text, strict=True))
-    metrics = Counter(cell for cell, _ in pairs)
-    return 2 * sum(times > 1 for times in metrics.values()) > len(metrics)
+def _keys_and_values(table: Table, at: int) -> tuple[list[int], list[int]]:
+    """The columns that say whose result a row is, and those that hold the results."""
+    codes, metrics = table.columns[at].coded
+    measured = np.array([measure(metric) is not None for metric in metrics], np.bool_)[codes]
+    sample = table.take(measured if measured.any() else slice(None))
+    others = [index for index in range(len(table.header)) if index != at]
+    others = [index for index in others if table.header[index] or any(sample.columns[index].text)]
+    values = [index for index in others if VALUE.fullmatch(plain(table.header[index]))]
+    keys = [index for index in others if index not in values and _is_key(sample, index, at, bool(values))]
+    return keys, values or [index for index in others if index not in keys]
+
+
+def _is_key(table: Table, index: int, at: int, value_known: bool) -> bool:
+    """A key's cells come again for each metric. So may a method's, where its precision equals its recall."""
+    cells = table.columns[index].filled_down()
+    times = Counter(cell for cell, _ in set(zip(cells.text, table.columns[at].text, strict=True)))
+    shared = 2 * sum(count > 1 for count in times.values()) > len(times) or table.columns[at].distinct == 1
+    worded = len(times) > 1 and not any(map(digits_of, times))
+    leading = index < at < len(table.header) - 1
+    return shared and (value_known or leading or worded)
 
 
 def _spread(table: Table, at: int, keys: list[int], values: list[int]) -> Table:
-    metrics = table.columns[at].text
+    codes, metrics = table.columns[at].coded
+    spellings = {plain(metric): metric for metric in reversed(metrics)}
+    metrics = [spellings[plain(metric)] if measure(metric) else metric for metric in metrics]
     owners = [table.columns[index].filled_down().text for index in keys]
     seen: Counter[tuple[str, ...]] = Counter()
     records: dict[tuple[object, ...], dict[str, int]] = {}
-    for row, (metric, *owner) in enumerate(zip(metrics, *owners, strict=True)):
-        if metric:
+    for row, (code, *owner) in enumerate(zip(codes.tolist(), *owners, strict=True)):
+        if metric := metrics[code]:
             # A metric that comes again for one owner starts another row, so that none is overwritten.
             seen[metric, *owner] += 1
             records.setdefault((*owner, seen[metric, *owner]), {})[metric] = row
     headings = list(dict.fromkeys(filter(None, metrics)))
     check_size(len(records) * len(values), len(headings))
-    header = [*(table.header[index] for index in keys), *headings]
-    rows, numbers = [], []
-    for index in values:
-        cells = table.columns[index].text
-        for (*owner, _), found in records.items():
-            rows.append([*owner, *(cells[found[metric]] if metric in found else "" for metric in headings)])
-            numbers.append(table.numbers[min(found.values())])
-    spread = Table.of_rows(rows, header)
-    if len(values) > 1:
-        named = any(name_rank(heading) is not None for heading in header[: len(keys)])
-        heading = "column" if named else "key" if spread.find("method") else "method"
-        former = Cells.of(table.header[index] for index in values for _ in records)
-        spread = replace(spread, header=[heading, *header], columns=[former, *spread.columns])
-    return replace(spread, numbers=np.array(numbers), title=table.title, kind=table.kind)
+    rows = [
+        [*owner, *(cells[found[metric]] if metric in found else "" for metric in headings)]
+        for cells in (table.columns[index].text for index in values)
+        for (*owner, _), found in records.items()
+    ]
+    spread = Table.of_rows(rows, [*(table.header[index] for index in keys), *headings])
+    if len(values) > 1 or not (keys or VALUE.fullmatch(plain(table.header[values[0]]))):
+        named = any(name_rank(table.header[index]) is not None for index in keys)
+        former = [table.header[index] for index in values for _ in records]
+        if any(former):
+            heading = "column" if named else "key" if spread.find("method") else "method"
+            spread = spread.with_column(heading, Cells.of(former))
+    first_rows = [min(found.values()) for found in records.values()] * len(values)
+    return replace(spread, numbers=table.numbers[first_rows], title=table.title, kind=table.kind)

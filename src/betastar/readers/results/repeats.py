@@ -14,6 +14,7 @@ from betastar.readers.cells import Cells, numbered
 from betastar.readers.headings import measure
 from betastar.readers.results.entries import Entries
 from betastar.readers.results.notes import Notes
+from betastar.readers.results.numerals import is_numeric
 from betastar.readers.table import Table, phrase, quoted
 
 Repeats = Literal["sum", "keep"]
@@ -110,7 +111,10 @@ def _telling_apart(rows: Ints, tables: Sequence[Table]) -> list[str]:
     columns = {}
     for heading in filter(None, tables[0].header):
         if not measure(heading) and all(len(table.find(heading)) == 1 for table in tables):
-            columns[heading] = Cells.joined([table[heading] for table in tables])
+            cells = Cells.joined([table[heading] for table in tables])
+            # Numbers that never come again are other results.
+            if not is_numeric(cells) or cells.distinct < len(cells) or cells.written_as(r"\d+").all():
+                columns[heading] = cells
     worth = {heading: cells.take(rows).distinct / cells.distinct for heading, cells in columns.items()}
     chosen: list[str] = []
     apart = 0

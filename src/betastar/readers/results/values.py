@@ -105,7 +105,9 @@ class Values:
 
     def _check_points(self, rows: Bools, place: Place) -> None:
         """Beside a count such as 900, "1.200" may be a mean or twelve hundred."""
-        dotted = {role: rows & cells.written_as(DOTTED) for role, cells in self._cells.items()}
+        dotted = {role: rows & (own >= 1) & (own < 1000) for role, own in self._numbers.items()}
+        for role, own in dotted.items():
+            own[own] = self._cells[role].take(own).written_as(DOTTED)
         if not any(own.any() for own in dotted.values()):
             return
         others = Cells.joined([self._cells[role].take(rows & ~dotted[role]) for role in dotted])
