@@ -10,19 +10,21 @@ To give a kind of result its figures, add a module here and to the import below:
 `charts` is in `registry`; `source`, `finish`, `colour_by` and the sizes are in `theme`.
 """
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import vl_convert
 
 from betastar.errors import InputError
-from betastar.views.figures import study, theory, verdict
+from betastar.views.figures import curves, masks, study, theory, verdict
 from betastar.views.figures.plane import isolines
 from betastar.views.figures.registry import charts, specs
 from betastar.views.files import write_whole
 
-__all__ = ["charts", "isolines", "save_figures", "study", "theory", "verdict"]
+__all__ = ["charts", "curves", "isolines", "masks", "save_figures", "study", "theory", "verdict"]
 
-_FORMATS = {
+_FORMATS: dict[str, Callable[[Any], bytes]] = {
     "svg": lambda spec: vl_convert.vegalite_to_svg(spec).encode(),
     "pdf": vl_convert.vegalite_to_pdf,
     "png": lambda spec: vl_convert.vegalite_to_png(spec, ppi=300),

@@ -13,10 +13,10 @@ the import below:
 from pathlib import Path
 
 from betastar.views.files import write_whole
-from betastar.views.report import study, verdict
+from betastar.views.report import masks, scores, study, verdict
 from betastar.views.report.page import page
 
-__all__ = ["save_report", "study", "verdict"]
+__all__ = ["masks", "save_report", "scores", "study", "verdict"]
 
 
 def save_report(result: object, path: str | Path) -> None:

@@ -1,0 +1,43 @@
+"""betastar scores"""
+
+from typing import Any
+
+import click
+
+from betastar.analysis.verdict import RankOptions
+from betastar.cli.labels import case_options
+from betastar.cli.output import Output
+from betastar.counting.scores import rank_scores
+
+
+def number(text: str) -> float:
+    """A whole number stays one, since a float would round it beyond 2⁵³."""
+    return int(text) if text.removeprefix("-").isdigit() and len(text) < 21 else float(text)
+
+
+@click.command()
+@click.option("--min-recall", metavar="R", type=float, help="The recall to reach.  [default: 1]")
+@click.option("--threshold", metavar="T", type=number, help="Flag at this score instead.")
+@click.option("--max-fpr", metavar="F", default=0.3, show_default=True, help="Where the partial AUROC ends.")
+@click.option("--lower-is-positive", is_flag=True, help="Flag low scores.")
+@click.option("--hardest", metavar="N", default=5, show_default=True, help="List this many hard positives.")
+@click.option(
+    "--wanted-bound",
+    "wanted_bounds",
+    metavar="R",
+    type=float,
+    multiple=True,
+    help="Say how many positives would show this recall. Repeatable.",
+)
+@case_options
+def scores(
+    files: tuple[str, ...], truth: str | None, ranking: RankOptions, output: Output, **options: Any
+) -> None:
+    """Find what missing nothing costs each method, and rank them.
+
+    A table has a row for each case, with its true label and a column of scores for each method. Or each FILE
+    is one method's submission, and --truth-file holds the truth. --beta also finds the threshold with the
+    best F-score at that β.
+    """
+    output.check([*files, options["truth_file"]])
+    output.show(rank_scores(truth, files, **{**options, **ranking}))

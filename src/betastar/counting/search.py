@@ -1,0 +1,60 @@
+"""A fair choice among the candidates of a scikit-learn search."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from betastar.analysis.verdict import rank
+from betastar.counting.labels import confusion
+from betastar.errors import InputError
+from betastar.model.leaderboard import Leaderboard
+from betastar.readers.cases import read_cases
+from betastar.readers.cases.choice import not_labels
+
+COUNTS = ("tp", "fp", "fn", "tn")
+
+
+@dataclass(frozen=True)
+class FairSearch:
+    """Makes a search pick the candidate that is first at the optimal β of all its candidates.
+
+        fair = FairSearch()
+        GridSearchCV(model, grid, scoring=fair.scoring, refit=fair.refit)
+
+    Each candidate's counts are summed over the folds. One that failed in any fold is left out.
+    """
+
+    pos_label: object = None
+
+    def scoring(self, estimator: Any, features: Any, y_true: Any) -> dict[str, int]:
+        """The counts of one candidate on one fold."""
+        y_pred = estimator.predict(features)
+        # A fold may lack a class that the candidate has learned.
+        learned = np.asarray(getattr(estimator, "classes_", np.unique(y_pred)))
+        padded = [np.concatenate([np.ravel(labels), learned]) for labels in (y_true, y_pred)]
+        table = read_cases(*padded, not_labels, {"pos_label": self.pos_label})
+        truth, flagged = (table.classes.flags(each)[: len(y_pred)] for each in (table.truth, *table.methods))
+        return {name: int(count[0]) for name, count in confusion(truth, [flagged]).columns().items()}
+
+    def refit(self, cv_results: Mapping[str, Any]) -> int:
+        """The index of the winner, or of the first among those that tie."""
+        winner = rank(self.leaderboard(cv_results)).ranking.order[0]
+        return int(np.flatnonzero(np.isfinite(cv_results["mean_test_tp"]))[winner])
+
+    def leaderboard(self, cv_results: Mapping[str, Any]) -> Leaderboard:
+        """The candidates in a search's `cv_results_`, named by their parameters."""
+        if "mean_test_tp" not in cv_results or not (done := np.isfinite(cv_results["mean_test_tp"])).any():
+            raise InputError(
+                "No candidate has counts. Search with scoring=FairSearch().scoring, and with "
+                'error_score="raise" to see why a candidate fails.'
+            )
+        folds = [
+            key.removesuffix("tp")
+            for key in cv_results
+            if key.startswith("split") and key.endswith("_test_tp")
+        ]
+        counts = {name: np.sum([cv_results[fold + name] for fold in folds], axis=0)[done] for name in COUNTS}
+        names = [", ".join(f"{key}={value}" for key, value in each.items()) for each in cv_results["params"]]
+        return Leaderboard.from_counts(**counts, names=np.array(names)[done])

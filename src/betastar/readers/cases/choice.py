@@ -1,0 +1,86 @@
+"""Which columns are the truth, an id, or a method's predictions."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from betastar.readers.cases.classes import BINARY, Classes, is_fraction, key
+from betastar.readers.cases.columns import Column
+from betastar.readers.cases.numbers import holds_numbers
+from betastar.readers.table import plain, quoted
+
+TRUTHS = re.compile("(ground)?truth|gt|gold|y|ytrue|ytest|true(label|class)?|actual|target|label|class")
+# The surest ids come first.
+IDS = (
+    r"(.* )?(id|uid|uuid|guid)|(case|image|img|sample|patient|part|row|item|subject)id",
+    r"(.* )?(name|filename|path|filepath|serial|barcode|number|no|nr)|file|image|img|case|sample|part|item|key",
+    r"patient|subject|index|idx|row|unnamed \d+|level \d|",
+)
+BOOKKEEPING = r"(.* )?(k?fold|split)( \d+)?|(sample )?weights?|date|time|timestamp|year|seed|batch|lot|group"
+
+Objection = Callable[[Column, Classes], str | None]
+"""Says why a column cannot be a method's predictions."""
+
+
+def id_rank(heading: str) -> int | None:
+    """How surely a heading is that of an id, from 0 for the surest. None if it is not."""
+    words = _words(heading)
+    return next((rank for rank, pattern in enumerate(IDS) if re.fullmatch(pattern, words)), None)
+
+
+def not_labels(column: Column, classes: Classes) -> str | None:
+    """A column that is half right is taken, so that its fault is reported and no method drops out unseen."""
+    codes, texts = column.sample.coded
+    keys = {key(text) for text in texts} - {""}
+    if not any(texts):
+        return "empty"
+    if any(pair >= keys for pair in BINARY) or any(map(is_fraction, texts)):
+        return None
+    shared = keys & classes.known.keys()
+    share = np.array([key(text) in shared for text in texts]).take(codes).mean()
+    return None if share > 0.5 or (shared and len(keys - shared) < 2) else "not the truth's labels"
+
+
+def not_scores(column: Column, classes: Classes) -> str | None:
+    values = column.cells.values
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        return None
+    return None if holds_numbers(column) else "not numbers"
+
+
+def methods_among(
+    columns: Sequence[Column], classes: Classes, objection: Objection, leading: Column | None
+) -> tuple[list[Column], list[str]]:
+    """The columns that can be predictions, and the others with the reason for each.
+
+    `leading` is the table's first column, if that has no other use.
+    """
+    reasons = {column: _by_heading(column.name) for column in columns}
+    unclaimed = [column for column in columns if not reasons[column]]
+    for column in unclaimed:
+        reasons[column] = objection(column, classes)
+        if not reasons[column] and objection is not_scores and _numbers_rows(column, column is leading):
+            reasons[column] = "it seems to number the cases"
+    # A lone candidate is surely meant, and reading it says best what is wrong with it.
+    taken = [column for column in columns if not reasons[column]] or unclaimed[: len(unclaimed) == 1]
+    return taken, [f"{quoted(column.name)} ({reasons[column]})" for column in columns if column not in taken]
+
+
+def _by_heading(heading: str) -> str | None:
+    if id_rank(heading) is not None:
+        return "an id" if plain(heading) else "no heading"
+    return "not a prediction" if re.fullmatch(BOOKKEEPING, _words(heading)) else None
+
+
+def _numbers_rows(column: Column, is_leading: bool) -> bool:
+    """Whole numbers that never repeat, and either lead the table or count up."""
+    numbers = column.sample.cells.floats
+    if not (np.isfinite(numbers) & (numbers == np.rint(numbers))).all():
+        return False
+    counts_up = len(numbers) > 4 and (np.diff(numbers) > 0).all()
+    return bool(counts_up or (is_leading and len(np.unique(numbers)) == len(numbers)))
+
+
+def _words(heading: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold()))

@@ -1,0 +1,148 @@
+"""Predictions in a wide table, or in one file for each method."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from betastar.errors import InputError
+from betastar.readers.cases.choice import TRUTHS, Objection, methods_among
+from betastar.readers.cases.classes import Classes
+from betastar.readers.cases.columns import Column
+from betastar.readers.cases.join import Index, find_id
+from betastar.readers.cases.sheet import Sheet
+from betastar.readers.cases.table import CaseOptions, CaseTable
+from betastar.readers.results.sources import describe_all, labels, listed_sources
+from betastar.readers.table import listed, phrase, plain, quoted
+
+
+def from_files(heading: str | None, source: Any, objection: Objection, options: CaseOptions) -> CaseTable:
+    """Without a truth file, each file holds the truth, and all must agree on it."""
+    sources, apart = listed_sources(source), options.get("truth_file") is not None
+    first, *others = _read(heading, [options["truth_file"], *sources] if apart else sources, options)
+    truth = first[heading] if heading else _find_truth(first)
+    by = [first[name] for name in _several(options.get("by"))]
+    ids = _ids(first, others, [truth, *by], options)
+    index = ids and Index(ids, by)
+    classes = Classes(
+        replace(truth, ids=ids and ids.cells), options.get("pos_label"), options.get("each_class", False)
+    )
+    sheets, used = others if apart else [first, *others], [*by, *([ids] if ids else [])]
+    notes = [note for sheet in [first, *others] for note in sheet.notes]
+    methods: list[Column] = []
+    for sheet, label in zip(sheets, labels(sources), strict=True):
+        own = _methods(sheet, classes, used, objection, options, notes)
+        if apart or others:
+            own = [replace(each, name=label if len(own) == 1 else f"{label} {each.name}") for each in own]
+        if sheet is not first:
+            own = _aligned(sheet, own, index, classes, holds_truth=not apart)
+        methods += [replace(each, ids=classes.truth.ids) for each in own]
+    notes[:0] = [
+        f"Read {len(truth):,} cases{f', named by {quoted(ids.name)}' if ids else ''}. "
+        f"The truth is {quoted(truth.name)}. {classes.note()}",
+        f"The methods are {listed((each.name for each in methods), most=100)}.",
+    ]
+    return CaseTable(classes, methods, by, describe_all(sources), tuple(dict.fromkeys(notes)))
+
+
+def _read(heading: str | None, sources: Sequence[Any], options: CaseOptions) -> list[Sheet]:
+    def is_truth(cell: str) -> object:
+        return (
+            plain(cell) == plain(heading) != "" or cell == heading
+            if heading
+            else TRUTHS.fullmatch(plain(cell))
+        )
+
+    how = {"encoding": options.get("encoding", "utf-8-sig"), "sheet": options.get("sheet")}
+    named = f"headed {quoted(heading)}" if heading else "headed like the truth"
+    first = Sheet.read(
+        sources[0],
+        is_truth,
+        f"No table has predictions or ids beside a column {named}.",
+        "Name the truth with --truth.",
+        **how,
+    )
+    headings = set(map(plain, first.table.header)) - {""}
+    lacking = f"It shares no column with {first.place}.", "Give both an id column with the same heading."
+    return [
+        first,
+        *(Sheet.read(each, lambda cell: plain(cell) in headings, *lacking, **how) for each in sources[1:]),
+    ]
+
+
+def _find_truth(sheet: Sheet) -> Column:
+    found = [column for column in sheet.columns if TRUTHS.fullmatch(plain(column.name))]
+    if len(found) > 1:
+        names = listed(column.name for column in found)
+        raise InputError(f"{sheet.place}: Each of {names} could be the truth. Name it with --truth.")
+    return found[0]
+
+
+def _ids(
+    first: Sheet, others: Sequence[Sheet], used: Sequence[Column], options: CaseOptions
+) -> Column | None:
+    given = options.get("id")
+    if given is None:
+        ids = find_id(first, others, used)
+    else:
+        ids = None if given == "none" and given not in first else first[given]
+    if ids is None and options.get("truth_file") is not None:
+        raise InputError(
+            f"{first.place} and the predictions share no column of ids, so their rows cannot be matched. "
+            "Give every file one with the same heading, and name it with --id."
+        )
+    return ids
+
+
+def _methods(
+    sheet: Sheet,
+    classes: Classes,
+    used: Sequence[Column],
+    objection: Objection,
+    options: CaseOptions,
+    notes: list[str],
+) -> list[Column]:
+    apart, truth = options.get("truth_file") is not None, classes.truth.name
+    namesake = [sheet[truth]] if truth in sheet else []
+    taken = [sheet[column.name] for column in used if column.name in sheet]
+    if chosen := _several(options.get("methods")):
+        methods = list(dict.fromkeys(sheet[name] for name in chosen))
+        if clash := [each.name for each in methods if each in taken + namesake * (not apart)]:
+            raise InputError(
+                f"{sheet.place}: {listed(clash)} is the truth, the id or a group. Give --method another column."
+            )
+        return methods
+    free = [column for column in sheet.columns if column not in taken + namesake]
+    methods, others = methods_among(free, classes, objection, sheet.columns[0])
+    # A submission's one column is often headed like the truth. Beside other predictions it may be a copy of it.
+    if apart and namesake and (not methods or objection(methods[0], classes)):
+        others += [quoted(each.name) for each in methods]
+        methods = namesake
+    elif apart and namesake:
+        others.append(f"{quoted(truth)} (headed like the truth)")
+    if not methods:
+        left_out = f" It has {phrase(others)}." if others else ""
+        raise InputError(f"{sheet.place}: No column holds predictions.{left_out} Name them with --method.")
+    if others:
+        notes.append(f"Left out {phrase(others)}. To choose the columns yourself, use --method.")
+    return methods
+
+
+def _aligned(
+    sheet: Sheet, methods: list[Column], index: Index | None, classes: Classes, holds_truth: bool
+) -> list[Column]:
+    truth = classes.truth
+    remedy = "Give files of the same cases, or name the one truth with --truth-file."
+    if not index and len(sheet.table) != len(truth):
+        raise InputError(f"{sheet.place}: It has {len(sheet.table):,} cases, not {len(truth):,}. {remedy}")
+    rows = index.rows_of(sheet) if index else np.arange(len(truth))
+    if holds_truth:
+        own = replace(sheet[truth.name].take(rows), ids=truth.ids)
+        if (differs := classes.codes(own) != classes.codes(truth)).any():
+            raise own.error(int(differs.argmax()), f"The truth differs from that in {truth.place}. {remedy}")
+    return [method.take(rows) for method in methods]
+
+
+def _several(given: Any) -> list[str]:
+    return [given] if isinstance(given, str) else list(dict.fromkeys(given or ()))

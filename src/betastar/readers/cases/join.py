@@ -1,0 +1,105 @@
+"""The ids of cases, and the rows of a submission in the order of the truth."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from betastar.core.arrays import Ints
+from betastar.errors import InputError
+from betastar.readers.cases.choice import id_rank
+from betastar.readers.cases.columns import Column
+from betastar.readers.cases.sheet import Sheet
+from betastar.readers.table import listed, quoted
+
+
+def find_id(sheet: Sheet, others: Sequence[Sheet], used: Sequence[Column]) -> Column | None:
+    """The column that tells cases apart. In a join it may have any heading that all the files share."""
+    shared = [
+        column
+        for column in sheet.columns
+        if column not in used and all(column.name in other for other in others)
+        if id_rank(column.name) is not None or (others and not _has_fractions(column))
+    ]
+    shared.sort(key=lambda column: 3 if (rank := id_rank(column.name)) is None else rank)
+    # Where files share an id, their row numbers must not stand in for it.
+    if others and shared and id_rank(shared[0].name) in (0, 1):
+        shared = [column for column in shared if id_rank(column.name) != 2]
+    groups = int(np.prod([len(column.coded[1]) for column in used[1:]]))
+    unique = (column for column in shared if _distinct(column) == len(column))
+    nearly = (column for column in shared if 2 * groups * _distinct(column) > len(column))
+    return next(unique, None) or next((each for each in nearly if others or id_rank(each.name) != 2), None)
+
+
+class Index:
+    """The truth's cases by their id, and by their group as well where each group has the same ids."""
+
+    def __init__(self, ids: Column, by: Sequence[Column]) -> None:
+        self.ids = replace(ids, ids=None)
+        self.by = by if _distinct(ids) < len(ids) else []
+        if _distinct(ids) < len(ids):
+            _check_once(
+                self.ids, self._keys(ids, self.by), "If it is no id, name one with --id, or give --id none."
+            )
+
+    def rows_of(self, sheet: Sheet) -> Ints:
+        """For each case of the truth, its row in a submission."""
+        ids = sheet[self.ids.name]
+        keys = self._keys(ids, [sheet[column.name] for column in self.by])
+        places = np.array([self._places.get(key, -1) for key in keys])
+        extra = np.flatnonzero(places < 0)
+        times = np.bincount(places[places >= 0], minlength=len(self.ids))
+        if times.max() > 1 or len(extra):
+            _check_once(ids, keys)
+        if len(extra):
+            raise ids.error(
+                int(extra[0]),
+                f"The truth has no case {listed(ids.cells.take(extra).text)}. Use its ids, such as "
+                f"{quoted(self.ids.cells.at(int(times.argmin())))}, and drop the rows of other cases.",
+            )
+        if not times.all():
+            absent = listed(self.ids.cells.take(times == 0).text)
+            raise InputError(f"{ids.place}: There is no row for {absent}. Give a prediction for every case.")
+        return places.argsort()
+
+    @cached_property
+    def _places(self) -> dict[Hashable, int]:
+        keys = self._keys(self.ids, self.by)
+        if "" in keys:
+            _check_once(self.ids, keys)
+        return dict(zip(keys, range(len(keys)), strict=True))
+
+    @cached_property
+    def _by_number(self) -> bool:
+        """A spreadsheet turns 007 into 7, and a data frame turns 7 into 7.0."""
+        numbers = self.ids.cells.floats
+        return bool((np.abs(numbers) < 2**53).all()) and len(np.unique(numbers)) == _distinct(self.ids)
+
+    def _keys(self, ids: Column, by: Sequence[Column]) -> Sequence[Hashable]:
+        keys = ids.cells.floats.tolist() if self._by_number else ids.cells.text
+        return list(zip(keys, *(column.cells.text for column in by), strict=True)) if by else keys
+
+
+def _check_once(ids: Column, keys: Sequence[Hashable], remedy: str = "") -> None:
+    if (blank := ids.cells.blank()).any():
+        raise ids.error(int(blank.argmax()), f"The id is missing. Fill it in. {remedy}".strip())
+    seen: dict[Hashable, int] = {}
+    for row, key in enumerate(keys):
+        if seen.setdefault(key, row) != row:
+            raise ids.error(
+                row,
+                f"The case {quoted(ids.cells.at(row))} is repeated from {ids.case(seen[key])}. "
+                f"Keep one row for each case. {remedy}".strip(),
+            )
+
+
+def _has_fractions(column: Column) -> bool:
+    numbers = column.sample.cells.floats
+    return bool((numbers != np.rint(numbers))[~np.isnan(numbers)].any())
+
+
+def _distinct(column: Column) -> int:
+    values = column.cells.values
+    is_typed = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
+    return len(column.coded[1]) if is_typed else column.cells.distinct

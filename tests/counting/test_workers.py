@@ -1,0 +1,65 @@
+import os
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from naive_masks import save
+
+from betastar import InputError, rank_maps, rank_masks, render
+from betastar.counting import sweeps, workers
+
+
+@pytest.fixture
+def folders(tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    monkeypatch.setattr(sweeps, "CHUNK", 500)
+    monkeypatch.chdir(tmp_path)
+    for side in ("truth", "a", "b"):
+        save(tmp_path / side, {f"{number}.png": rng.random((12, 12)) < 0.2 for number in range(12)})
+    return "truth", ["a", "b"]
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    for name in ("TRIAL_SECONDS", "WORTHWHILE_SECONDS", "BATCH_SECONDS"):
+        monkeypatch.setattr(workers, name, 1e-9)
+
+
+def processes(jobs):
+    with workers.Workers(jobs) as pool:
+        return set(pool.map(lambda _: os.getpid(), range(9), 9, "")) - {os.getpid()}
+
+
+def test_a_short_job_starts_no_process():
+    assert not processes(2)
+
+
+def test_a_long_job_does_unless_told_not_to(eager):
+    assert processes(2)
+    assert not processes(1)
+
+
+@pytest.mark.parametrize("rank", [rank_masks, rank_maps])
+def test_processes_give_the_same_result(folders, eager, rank):
+    assert render(rank(*folders, jobs=2, progress=True), "json") == render(rank(*folders, jobs=1), "json")
+
+
+def test_an_error_in_a_process_names_the_file(folders, eager, tmp_path):
+    (tmp_path / "b" / "7.png").write_text("not an image")
+    with pytest.raises(InputError, match=r"7\.png"):
+        rank_masks(*folders, jobs=2)
+
+
+def test_a_dask_cluster_gives_the_same_result(folders, tmp_path):
+    quiet = {
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", **quiet) as cluster:
+        for rank in (rank_masks, rank_maps):
+            found = rank(*folders, scheduler=cluster.scheduler_address)
+            assert render(found, "json") == render(rank(*folders), "json")
+        assert cluster.scheduler.n_tasks >= 12
+        (tmp_path / "b" / "7.png").write_text("not an image")
+        with pytest.raises(InputError, match=r"7\.png"):
+            rank_masks(*folders, scheduler=cluster.scheduler_address)

@@ -1,0 +1,164 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from naive_masks import save, totals
+
+from betastar import InputError, Study, Verdict, rank_masks
+from betastar.model.groups import label
+from betastar.readers.folders import method_names
+from betastar.readers.pairing import pair
+
+
+def paired(truths, files):
+    return " ".join(pair(Path("truth"), truths.split(), Path("mine"), sorted(files.split())))
+
+
+@pytest.mark.parametrize(
+    ("truths", "files"),
+    [
+        ("a.png b.c.png", "a.npy b.c.nii.gz"),
+        ("a.png A.png", "a.png A.png"),
+        ("Cat.PNG dog.png", "cat.tif DOG.png"),
+        ("b_mask.png a_b_mask.png", "b.png a_b.png"),
+        ("gt_cat.png gt_dog.png", "cat-pred.png dog_pred_mask.png"),
+        ("x_1st.png y_1st.png", "x_1st_unet.png y_1st_unet.png"),
+        ("gt000009.png gt000010.png", "cam2_9_v1.png cam2_10_v1.png"),
+        ("gt000009.png", "bin9.png"),
+    ],
+)
+def test_names_that_pair(truths, files):
+    assert paired(truths, files) == files
+
+
+@pytest.mark.parametrize(
+    ("truths", "files", "message"),
+    [
+        ("a_mask.png b_mask.png", "a.png", "b_mask.png: there is no prediction"),
+        ("a.png", "a.png b.png c.png", r"b.png: there is no truth .*1 more"),
+        ("gt1.png gt2.png", "bin0.png bin1.png", "gt2.png: there is no prediction"),
+        ("cat1.png dog2.png", "cow1.png pig2.png", "cat1.png"),
+        ("part_a.png", "part_b.png", "part_a.png"),
+        ("a.png", "a.jpg a.png", "a.jpg and a.png stand for the same image"),
+    ],
+)
+def test_names_that_do_not(truths, files, message):
+    with pytest.raises(InputError, match=message):
+        paired(truths, files)
+
+
+def test_methods_take_as_much_of_the_path_as_tells_them_apart():
+    folders = [Path("a/results"), Path("b/results/"), Path("b/other/..//mine")]
+    assert list(method_names(folders)) == ["a/results", "b/results", "mine"]
+    with pytest.raises(InputError, match="twice"):
+        method_names([Path("a"), Path("./a")])
+
+
+def test_clutter_is_passed_over_and_other_strays_are_noted(tmp_path):
+    save(tmp_path, {"truth/a.png": "#.", "mine/a.png": "#.", "mine/.ipynb_checkpoints/a.png": "##"})
+    for name in ("Thumbs.db", ".DS_Store", "._a.png", "log.txt"):
+        (tmp_path / "mine" / name).write_text("x")
+    found = rank_masks(tmp_path / "truth", tmp_path / "mine")
+    assert totals(found, "pixel") == (1, 0, 0, 1)
+    assert ["log.txt" in note for note in found.notes] == [True]
+
+
+def test_nested_folders_are_pooled_unless_asked(tmp_path):
+    save(
+        tmp_path,
+        {f"{side}/{folder}/a.png": "#." for side in ("truth", "mine") for folder in ("x/1", "x/2", "y/1")},
+    )
+    folders = tmp_path / "truth", tmp_path / "mine"
+    assert isinstance(rank_masks(*folders).units["pixel"], Verdict)
+    assert groups(rank_masks(*folders, by="folder")) == ["x/1", "x/2", "y/1"]
+    assert groups(rank_masks(*folders, by="Category")) == ["x", "y"]
+    with pytest.raises(InputError, match="category, folder, none"):
+        rank_masks(*folders, by="video")
+    (tmp_path / "mine/y/1/a.png").unlink()
+    with pytest.raises(InputError, match=r"a\.png: there is no prediction"):
+        rank_masks(*folders)
+
+
+def groups(found):
+    return [label(key) for key, _ in found.units["pixel"].groups]
+
+
+@pytest.fixture
+def mvtec(tmp_path):
+    for category in ("nut", "tile"):
+        photographs = ("train/good/000.png", "test/good/000.png", "test/good/001.png", "test/cut/000.png")
+        save(
+            tmp_path / "mvtec" / category,
+            dict.fromkeys(photographs, "123") | {"ground_truth/cut/000_mask.png": "#.."},
+        )
+        save(
+            tmp_path / "mine" / category / "test",
+            {"cut/000.tiff": "#..", "good/000.tiff": "...", "good/001.tiff": "..#"},
+        )
+    return tmp_path
+
+
+def test_mvtec_whole_and_by_category(mvtec):
+    whole = rank_masks(mvtec / "mvtec", mvtec / "mine")
+    assert (groups(whole), totals(whole, "image")) == (["nut", "tile"], (2, 2, 0, 2))
+    for truth, method in (("nut", "nut"), ("nut/ground_truth", "nut/test"), ("nut/ground_truth", "nut")):
+        found = rank_masks(mvtec / "mvtec" / truth, mvtec / "mine" / method)
+        assert isinstance(found.units["image"], Verdict)
+        assert totals(found, "pixel") == (1, 1, 0, 7)
+
+
+def test_a_good_image_needs_a_prediction(mvtec):
+    (mvtec / "mine/tile/test/good/001.tiff").unlink()
+    with pytest.raises(InputError, match=r"001\.png: there is no prediction"):
+        rank_masks(mvtec / "mvtec", mvtec / "mine")
+
+
+def test_every_method_answers_the_same_good_images(tmp_path):
+    save(tmp_path, {"truth/cut/0.png": "#.", "a/cut/0.png": "#.", "a/good/0.png": ".#", "b/cut/0.png": "#."})
+    assert totals(rank_masks(tmp_path / "truth", tmp_path / "a"), "image") == (1, 1, 0, 0)
+    with pytest.raises(InputError, match="no prediction"):
+        rank_masks(tmp_path / "truth", [tmp_path / "a", tmp_path / "b"])
+
+
+@pytest.fixture
+def cdnet(tmp_path):
+    for video in ("base/road", "base/hall", "night/gate"):
+        truths = {
+            f"groundtruth/gt{frame:06}.png": np.uint8([[255, 50, 170, 85, 0, 255]]) for frame in range(1, 5)
+        }
+        extras = {"ROI.bmp": "#####.", "ROI.jpg": "123456", "input/in000001.jpg": "123456"}
+        save(tmp_path / "dataset" / video, truths | extras)
+        (tmp_path / "dataset" / video / "temporalROI.txt").write_bytes(b"\xef\xbb\xbf2\t3\r\n")
+        save(tmp_path / "mine" / video, {f"bin{frame:06}.png": "####.#" for frame in (2, 3, 4, 5)})
+    return tmp_path
+
+
+def test_cdnet_is_one_call(cdnet):
+    folders = cdnet / "dataset", cdnet / "mine"
+    found = rank_masks(*folders, convention="cdnet")
+    assert isinstance(found.units["defect"], Study)
+    assert groups(found) == ["base, hall", "base, road", "night, gate"]
+    assert totals(found, "pixel") == (6, 6, 0, 6)
+    assert groups(rank_masks(*folders, convention="cdnet", by="category")) == ["base", "night"]
+    assert isinstance(rank_masks(*folders, convention="cdnet", by="none").units["pixel"], Verdict)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("2", "first and the last"), ("7 9", "no frame"), ("1 3", "gt000001")]
+)
+def test_a_temporal_roi_that_cannot_apply(cdnet, text, cause):
+    (cdnet / "dataset/base/road/temporalROI.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        rank_masks(cdnet / "dataset", cdnet / "mine", convention="cdnet")
+
+
+def test_what_is_not_a_folder_of_images(tmp_path):
+    save(tmp_path, {"truth/a.png": "#"})
+    (tmp_path / "empty").mkdir()
+    for name, cause in (
+        ("absent", "No such"),
+        ("empty", "holds no image"),
+        ("truth/a.png", "Not a directory"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            rank_masks(tmp_path / "truth", tmp_path / name)
