@@ -9,8 +9,12 @@ from betastar.analysis.study import study
 from betastar.analysis.theory import theory, theory_beta, theory_sample
 from betastar.analysis.tile import tile_winners
 from betastar.analysis.verdict import rank
+from betastar.core.binomial import positives_needed
+from betastar.counting.labels import count_labels
 from betastar.counting.maps import rank_maps
 from betastar.counting.masks import rank_masks
+from betastar.counting.scores import rank_scores
+from betastar.counting.search import FairSearch
 from betastar.errors import InputError
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
@@ -39,6 +43,7 @@ Result.renderer = render
 
 __all__ = [
     "Audit",
+    "FairSearch",
     "Groups",
     "InputError",
     "Leaderboard",
@@ -48,11 +53,14 @@ __all__ = [
     "Verdict",
     "audit",
     "charts",
+    "count_labels",
     "isolines",
     "optimal_beta",
+    "positives_needed",
     "rank",
     "rank_maps",
     "rank_masks",
+    "rank_scores",
     "read_groups",
     "read_leaderboard",
     "render",

@@ -63,7 +63,7 @@ class ScoreCases:
 
     @cached_property
     def _steps(self) -> list[Any]:
-        """For each method, a matrix that adds each case to its class's count at the step that first flags it."""
+        """For each method, a matrix that counts each case, by class, at the step that first flags it."""
         from scipy.sparse import csc_array
 
         ones, starts = np.ones(len(self), np.float32), np.arange(len(self) + 1, dtype=np.int32)

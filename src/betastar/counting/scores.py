@@ -154,7 +154,7 @@ def _judge(
             point = OperatingPoint(
                 rule.threshold, rule.comparison, tp, fp, len(positives) - tp, sweep.negatives - fp
             )
-        areas = (
+        auroc, precision, partial = (
             (sweep.auroc(), sweep.average_precision(), sweep.auroc(rule.max_fpr))
             if sweep.negatives
             else (None,) * 3
@@ -162,7 +162,7 @@ def _judge(
         hardest = _hardest(
             curve, rising[positives], lambda place: name_case(int(positives[place])), rule.hardest
         )
-        scorers.append(Scorer(method, key, *areas, point, tuple(hardest), curve))
+        scorers.append(Scorer(method, key, auroc, precision, partial, point, tuple(hardest), curve))
     points = [each.operating_point for each in scorers]
     counts = Counts(*np.array([(each.tp, each.fp, each.fn, each.tn) for each in points]).T)
     cases = (

@@ -33,8 +33,8 @@ class FairSearch:
         y_pred = estimator.predict(features)
         # A fold may lack a class that the candidate has learned.
         learned = np.asarray(getattr(estimator, "classes_", np.unique(y_pred)))
-        padded = [np.concatenate([np.ravel(labels), learned]) for labels in (y_true, y_pred)]
-        table = read_cases(*padded, not_labels, {"pos_label": self.pos_label})
+        true, predicted = (np.concatenate([np.ravel(labels), learned]) for labels in (y_true, y_pred))
+        table = read_cases(true, predicted, not_labels, {"pos_label": self.pos_label})
         truth, flagged = (table.classes.flags(each)[: len(y_pred)] for each in (table.truth, *table.methods))
         return {name: int(count[0]) for name, count in confusion(truth, [flagged]).columns().items()}
 

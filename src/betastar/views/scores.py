@@ -200,7 +200,7 @@ def _main_tables(found: ScoreRanking, scorers: Sequence[Scorer]) -> Document:
         Column("recall_lower_bound", "", bounds),
     ]
     shown_bound = Column("recall_at_least", "Recall at least", list(map(_floored, bounds)), ".1%")
-    caption = f"Partial AUROC runs up to a false alarm rate of {found.max_fpr:g}. It is 0.5 by chance and 1 at best."
+    caption = f"Partial AUROC runs up to a false alarm rate of {found.max_fpr:g}, and is 0.5 by chance."
     return [
         Table("Operating points", [*at_points, shown_bound]),
         Table("Areas under the curves", [*_names(scorers), *areas], caption=caption),
@@ -236,7 +236,7 @@ def _hardest(found: ScoreRanking, scorers: Sequence[Scorer]) -> Document:
     leading = (
         []
         if scorers[0].group
-        else [table(f"What giving up a positive would save {scorers[0].method}", scorers[:1], False)]
+        else [table(f"What each further miss would save {scorers[0].method}", scorers[:1], False)]
     )
     return [*leading, table(HARDEST, scorers, True)]
 

@@ -67,11 +67,11 @@ def _column(name: str, values: Any, place: str = "") -> Column:
     except ValueError:
         array = np.empty(())
     if np.ma.is_masked(values):
-        array = np.where(values.mask, None, array)
+        array = np.array(values.tolist(), object)
     if array.shape[1:] not in ((), (1,)) or not array.ndim or not array.size or array.dtype.kind in "cmMV":
         raise InputError(
-            f"{place} has the shape {array.shape} and the type {array.dtype}. Give one label or score for each "
-            "case, such as predict_proba(X)[:, 1], and several methods as a dict of such arrays."
+            f"{place} has the shape {array.shape} and the type {array.dtype}. Give one label or score for "
+            "each case, such as predict_proba(X)[:, 1], and several methods as a dict of such arrays."
         )
     return Column(
         name, Cells(array.reshape(-1).astype(str) if array.dtype.kind == "S" else array.reshape(-1)), place

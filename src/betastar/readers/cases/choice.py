@@ -14,8 +14,8 @@ TRUTHS = re.compile("(ground)?truth|gt|gold|y|ytrue|ytest|true(label|class)?|act
 # The surest ids come first.
 IDS = (
     r"(.* )?(id|uid|uuid|guid)|(case|image|img|sample|patient|part|row|item|subject)id",
-    r"(.* )?(name|filename|path|filepath|serial|barcode|number|no|nr)|file|image|img|case|sample|part|item|key",
-    r"patient|subject|index|idx|row|unnamed \d+|level \d|",
+    r"(.* )?(name|filename|path|filepath|serial|barcode|number|no|nr)|file|image|img|case|sample|part|key",
+    r"item|patient|subject|index|idx|row|unnamed \d+|level \d|",
 )
 BOOKKEEPING = r"(.* )?(k?fold|split)( \d+)?|(sample )?weights?|date|time|timestamp|year|seed|batch|lot|group"
 

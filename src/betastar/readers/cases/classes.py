@@ -77,7 +77,8 @@ class Classes:
         if self.positive is None:
             return f"Each of its {len(self.names):,} classes is positive in turn.{alike}"
         others = [name for own, name in self.names.items() if own != self.positive]
-        return f"Positive: {quoted(self.names.get(self.positive, self.positive))}. Negative: {listed(others)}.{alike}"
+        positive = self.names.get(self.positive, self.positive)
+        return f"Positive: {quoted(positive)}. Negative: {listed(others)}.{alike}"
 
     def codes(self, column: Column) -> Array:
         """Each case's class, as its place in `names`."""

@@ -55,7 +55,7 @@ class Column:
 
     @cached_property
     def coded(self) -> tuple[Array, list[str]]:
-        """As `Cells.coded`, but without turning numbers, or two texts that alternate, into text one by one."""
+        """As `Cells.coded`, but quick for numbers, and for a column with only two values."""
         values = self.cells.values
         is_array = isinstance(values, np.ndarray)
         if is_array and values.dtype == np.bool_:

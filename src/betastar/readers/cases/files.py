@@ -24,9 +24,11 @@ def from_files(heading: str | None, source: Any, objection: Objection, options: 
     truth = first[heading] if heading else _find_truth(first)
     by = [first[name] for name in _several(options.get("by"))]
     ids = _ids(first, others, [truth, *by], options)
-    index = ids and Index(ids, by)
+    index = Index(ids, by) if ids else None
     classes = Classes(
-        replace(truth, ids=ids and ids.cells), options.get("pos_label"), options.get("each_class", False)
+        replace(truth, ids=ids.cells if ids else None),
+        options.get("pos_label"),
+        options.get("each_class", False),
     )
     sheets, used = others if apart else [first, *others], [*by, *([ids] if ids else [])]
     notes = [note for sheet in [first, *others] for note in sheet.notes]
@@ -54,7 +56,7 @@ def _read(heading: str | None, sources: Sequence[Any], options: CaseOptions) -> 
             else TRUTHS.fullmatch(plain(cell))
         )
 
-    how = {"encoding": options.get("encoding", "utf-8-sig"), "sheet": options.get("sheet")}
+    how: Any = {"encoding": options.get("encoding", "utf-8-sig"), "sheet": options.get("sheet")}
     named = f"headed {quoted(heading)}" if heading else "headed like the truth"
     first = Sheet.read(
         sources[0],
@@ -110,12 +112,12 @@ def _methods(
         methods = list(dict.fromkeys(sheet[name] for name in chosen))
         if clash := [each.name for each in methods if each in taken + namesake * (not apart)]:
             raise InputError(
-                f"{sheet.place}: {listed(clash)} is the truth, the id or a group. Give --method another column."
+                f"{sheet.place}: {listed(clash)} is the truth, the id or a group. Give --method another."
             )
         return methods
     free = [column for column in sheet.columns if column not in taken + namesake]
     methods, others = methods_among(free, classes, objection, sheet.columns[0])
-    # A submission's one column is often headed like the truth. Beside other predictions it may be a copy of it.
+    # A submission's one column is often headed like the truth. Beside others it may be a copy of the truth.
     if apart and namesake and (not methods or objection(methods[0], classes)):
         others += [quoted(each.name) for each in methods]
         methods = namesake

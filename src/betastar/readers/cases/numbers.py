@@ -55,7 +55,7 @@ def _parsed(column: Column) -> Floats:
 
 
 def _commas_mark_thousands(column: Column, rest: Cells) -> bool:
-    """Whether 1,234 is a thousand and more. Where every cell is like that, the order is the same either way."""
+    """Whether 1,234 is a thousand and more. If every cell is like that, their order is the same anyway."""
     grouped = rest.written_as(COMMA_THOUSANDS.pattern)
     if not grouped.any() or (rest.written_as(_DECIMAL_COMMA) & ~grouped).any():
         return False

@@ -65,7 +65,7 @@ def _most_misses(scorer: Scorer) -> int:
 
 _PLANES = (
     _Plane(
-        "False alarms against the misses allowed. A steep drop means that a few hard positives cost most of them.",
+        "False alarms against the misses allowed. Where a line drops steeply, a few positives are costly.",
         "Misses allowed",
         "False alarms",
         _misses,
