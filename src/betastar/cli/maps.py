@@ -38,5 +38,5 @@ def maps(
     """
     check_outputs(output, counts, [truth, *predictions], images)
     found = rank_maps(truth, predictions, **{**rule, **images, **ranking})
-    output.show(found)
     save_counts(found.masks.tally, counts)
+    output.show(found)

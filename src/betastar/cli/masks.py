@@ -12,7 +12,9 @@ from betastar.cli.output import Output, check_file
 from betastar.cli.shared import Command, bundle, one_of, option, output_options, ranking_options
 from betastar.counting.inspection import ImageOptions
 from betastar.counting.masks import rank_masks
+from betastar.errors import InputError
 from betastar.model.masks import Matching, Tally
+from betastar.readers.images import ENDINGS
 from betastar.views.files import write_whole
 from betastar.views.render import render
 
@@ -59,13 +61,17 @@ def folder_options(command: Command) -> Command:
 
 
 def check_outputs(output: Output, counts: Path | None, inputs: Sequence[str], images: ImageOptions) -> None:
+    for path in (output.report, counts):
+        # Links and regions of interest put inputs outside the given folders too, so the name decides.
+        if path and path.exists() and path.resolve().name.lower().endswith((*ENDINGS, "temporalroi.txt")):
+            raise InputError(f"{path} may be an input, and would be overwritten. Give another name.")
     output.check([*inputs, images["roi"]])
     if counts:
         check_file(
-            counts,
-            "--counts",
-            [Path(each) for each in (*inputs, images["roi"]) if each and Path(each).exists()],
+            counts, "--counts", [Path(each) for each in [images["roi"]] if each and Path(each).exists()]
         )
+        if output.report and counts.resolve() == output.report.resolve():
+            raise InputError(f"--counts and --report are both {counts}. Give each a file of its own.")
 
 
 def save_counts(tally: Tally, path: Path | None) -> None:
@@ -89,5 +95,5 @@ def masks(
     """
     check_outputs(output, counts, [truth, *predictions], images)
     found = rank_masks(truth, predictions, **cast(ImageOptions, {**images, **ranking}))
-    output.show(found)
     save_counts(found.tally, counts)
+    output.show(found)

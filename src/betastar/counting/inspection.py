@@ -17,8 +17,11 @@ from betastar.counting.legend import Ledger, Legend
 from betastar.counting.tally import add_up, boards
 from betastar.counting.workers import Workers
 from betastar.errors import InputError
-from betastar.model.groups import Key
-from betastar.model.masks import UNITS, MaskRanking, Matching
+from betastar.model.groups import Groups, Key
+from betastar.model.leaderboard import Leaderboard
+from betastar.model.masks import UNITS, MaskRanking, Matching, Unit
+from betastar.model.study import Study
+from betastar.model.verdict import Verdict
 from betastar.readers.colours import Value
 from betastar.readers.folders import method_names, read_folders
 from betastar.readers.images import Picture
@@ -85,11 +88,13 @@ class Inspection:
         work = partial(count_image, self.legend, self.matching)
         results = self.workers.map(work, jobs(), len(self.images), "Counting")
         tally, notes = add_up(self.images, self.groups, results, ledgers)
-        sources = {unit: boards(tally, unit) for unit in UNITS}
-        units = {
-            unit: None if each is None else analyse(replace(each, source=self.images.source), **self.ranking)
-            for unit, each in sources.items()
-        }
+        units: dict[Unit, Verdict | Study | None] = {}
+        for unit in UNITS:
+            source, options = boards(tally, unit), self.ranking
+            if source and (plain := _without_true_negatives(source, options)):
+                notes.append(f"By {unit}, --roc and scores that use TN are left out, for lack of negatives.")
+                options = plain
+            units[unit] = analyse(replace(source, source=self.images.source), **options) if source else None
         worst = {int(tally.defects.image[row]): row for row in closeups.worst(tally.defects)}
         kept = {image: job for image, job in enumerate(jobs()) if image in worst}
         gallery = partial(
@@ -98,6 +103,17 @@ class Inspection:
         return MaskRanking(
             units, tally, self.matching, gallery, self.images.source, (*self.images.notes, *notes)
         )
+
+
+def _without_true_negatives(source: Leaderboard | Groups, options: RankOptions) -> RankOptions | None:
+    """The options that remain, if some need negatives that a board lacks. Defects never have any."""
+    scores = [name for name in options.get("scores", ()) if name.casefold() == "iou"]
+    if not options.get("roc") and len(scores) == len(options.get("scores", ())):
+        return None
+    each = [board.counts for _, board in source.boards] if isinstance(source, Groups) else [source.counts]
+    if all(counts and counts.tn is not None and (counts.fp + counts.tn).all() for counts in each):
+        return None
+    return options | {"roc": False, "scores": scores}
 
 
 def _matching(options: ImageOptions) -> Matching:

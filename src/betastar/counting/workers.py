@@ -1,9 +1,10 @@
 """The same work on many images: in this process, on all cores, or on a Dask cluster."""
 
 import signal
+import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from time import perf_counter
 from typing import Any, Self, TypeVar
@@ -45,12 +46,12 @@ class Workers:
     ) -> Iterator[Done]:
         """The results in order. Only a few items are in hand at a time."""
         results = self._results(work, iter(items), total)
-        self._stack.callback(results.close)  # type: ignore[attr-defined]
+        self._stack.callback(results.close)
         if not self._progress:
             return results
         return self._tracked(results, total, title)
 
-    def _results(self, work: Callable[[Item], Done], items: Iterator[Item], total: int) -> Iterator[Done]:
+    def _results(self, work: Callable[[Item], Done], items: Iterator[Item], total: int) -> Generator[Done]:
         if self._scheduler:
             yield from self._spread(work, items, max(1, min(16, total // 64)))
             return
@@ -71,11 +72,12 @@ class Workers:
     def _spread(self, work: Callable[[Item], Done], items: Iterator[Item], batch: int) -> Iterator[Done]:
         from joblib import Parallel, delayed
 
-        local = {} if self._scheduler else {"backend": "loky", "initializer": _leave_interrupts_to_parent}
-        parallel = Parallel(self._jobs, return_as="generator", batch_size=1, max_nbytes=None, **local)
+        parallel = Parallel(self._jobs, return_as="generator", batch_size=1, max_nbytes=None)
         batches = iter(lambda: list(islice(items, batch)), [])
-        for results in parallel(delayed(_each)(work, each) for each in batches):
-            yield from results
+        with _deaf_to_interrupts():
+            results = parallel(delayed(_each)(work, each) for each in batches)
+        for done in results:
+            yield from done
 
     def _connect(self, address: str) -> None:
         try:
@@ -111,5 +113,10 @@ def _each(work: Callable[[Item], Done], items: list[Item]) -> list[Done]:
     return [work(item) for item in items]
 
 
-def _leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Processes started here inherit this. Ctrl-C then reaches only their parent, which stops them quietly."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT):
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield

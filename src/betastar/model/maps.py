@@ -51,5 +51,9 @@ class MapRanking(Result):
     aim: tuple[Unit, float] | None
     """The unit and the recall that each threshold was chosen for. None if the threshold was given."""
 
+    @property
+    def source(self) -> str:
+        return self.masks.source
+
     def __repr__(self) -> str:
         return f"MapRanking({len(self.scorers)} scorers, {self.masks!r})"

@@ -9,14 +9,13 @@ from pathlib import Path
 
 from betastar.errors import InputError
 from betastar.readers import pairing
-from betastar.readers.images import SUFFIXES, Picture
+from betastar.readers.images import ENDINGS, Picture
 from betastar.readers.imageset import Album, ImageSet, Roi, Side, read_roi
 
 Parts = tuple[str, ...]
 
 # A data set keeps its masks in folders of these names, beside the photographs.
 _MVTEC, _CDNET = "ground_truth", "groundtruth"
-_ENDINGS = tuple(f".{suffix}" for suffix in SUFFIXES.split())
 _CLUTTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
@@ -185,12 +184,12 @@ def _walk(root: Path, notes: list[str], only: Parts = ()) -> dict[Parts, _Listin
         chosen = [folder for folder in folders if folder.casefold() in only]
         folders[:] = chosen or _visible(folders)
         files = [] if chosen else _visible(files)
-        strays += [path / file for file in files if not file.lower().endswith(_ENDINGS)]
+        strays += [path / file for file in files if not file.lower().endswith(ENDINGS)]
         # Every method of a video repeats the same few thousand names.
-        if images := [sys.intern(file) for file in files if file.lower().endswith(_ENDINGS)]:
+        if images := [sys.intern(file) for file in files if file.lower().endswith(ENDINGS)]:
             found[path.relative_to(root).parts] = _Listing(path, images)
     if not found:
-        raise InputError(f"{root} holds no image. The kinds that can be read are: {', '.join(_ENDINGS)}.")
+        raise InputError(f"{root} holds no image. The kinds that can be read are: {', '.join(ENDINGS)}.")
     if strays:
         others = f", as are {len(strays) - 1:,} more" if len(strays) > 1 else ""
         notes.append(f"{strays[0]} is not of a kind that holds an image, and is left out{others}.")

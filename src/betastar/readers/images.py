@@ -3,6 +3,7 @@
 import math
 import warnings
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,7 +17,22 @@ if TYPE_CHECKING:
     from PIL.ImageFile import ImageFile
 
 FORMATS = ("PNG", "BMP", "TIFF", "JPEG", "GIF", "PPM", "WEBP")
-SUFFIXES = "png bmp tif tiff jpg jpeg gif pbm pgm ppm webp npy nii nii.gz"
+ENDINGS = (
+    ".png",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+    ".webp",
+    ".npy",
+    ".nii",
+    ".nii.gz",
+)
 
 MAX_PIXELS = 170_000_000
 """Of one image or page: a little under what Pillow will open."""
@@ -129,7 +145,8 @@ def _pillow(path: str, place: str) -> _Decoded:
 
     try:
         quiet = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
-        with quiet, Image.open(path, formats=FORMATS) as image:
+        # Given a path, Pillow maps a raw TIFF into memory, and scrambles it if it is tagged as rotated.
+        with quiet, Path(path).open("rb") as file, Image.open(file, formats=FORMATS) as image:
             # The further pictures in a camera's JPEG are previews.
             count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
             return _page(image, place) if count == 1 else _pages(image, count, place)

@@ -17,25 +17,10 @@ AREAS = {"image_auroc": "Image AUROC", "pixel_auroc": "Pixel AUROC", "aupro": "A
 
 @describe.register
 def _(found: MapRanking) -> Document:
-    scorers = found.scorers
-    columns = [
-        *_names(scorers),
-        *(Column(key, name, [getattr(each, key) for each in scorers], APART) for key, name in AREAS.items()),
-        Column("comparison", "", [found.comparison] * len(scorers)),
-        Column("threshold", "Threshold", [each.threshold for each in scorers]),
+    rankings = [
+        replace(each, main=False) if isinstance(each, Table) else each for each in describe(found.masks)
     ]
-    document: Document = [
-        Text(answer(found), "answer"),
-        Table(
-            "Areas under the curve", columns, main=True, caption=f"AUPRO runs up to FPR {found.max_fpr:g}."
-        ),
-        *_undefined(scorers),
-        *_no_misses(scorers, "image"),
-        *_no_misses(scorers, "defect"),
-        Text(f"{_threshold(found)} {masks.answer(found.masks)}"),
-    ]
-    rankings = describe(found.masks)[1:]
-    return document + [replace(each, main=False) if isinstance(each, Table) else each for each in rankings]
+    return [*areas(found), Text(f"{threshold_rule(found)} {masks.answer(found.masks)}"), *rankings[1:]]
 
 
 @record.register
@@ -46,6 +31,25 @@ def _(found: MapRanking) -> dict[str, Any]:
         return fields | costs | {"comparison": found.comparison}
 
     return {"scorers": list(map(scorer, found.scorers)), "max_fpr": found.max_fpr} | record(found.masks)
+
+
+def areas(found: MapRanking) -> Document:
+    scorers = sorted(found.scorers, key=lambda each: (tuple(each.group.values()), -(each.aupro or 0)))
+    columns = [
+        *_names(scorers),
+        *(Column(key, name, [getattr(each, key) for each in scorers], APART) for key, name in AREAS.items()),
+        Column("comparison", "", [found.comparison] * len(scorers)),
+        Column("threshold", "Threshold", [each.threshold for each in scorers]),
+    ]
+    return [
+        Text(answer(found), "answer"),
+        Table(
+            "Areas under the curve", columns, main=True, caption=f"AUPRO runs up to FPR {found.max_fpr:g}."
+        ),
+        *_undefined(scorers),
+        *_no_misses(scorers, "image"),
+        *_no_misses(scorers, "defect"),
+    ]
 
 
 def answer(found: MapRanking) -> str:
@@ -105,12 +109,12 @@ def _no_misses(scorers: Sequence[MapScorer], unit: str) -> Document:
     bound = math.floor(1000 * min(cost.recall_lower_bound for cost in costs)) / 10
     caveat = (
         f"Missing no {unit} here shows, at 95% confidence, a recall of at least {bound:g}%. "
-        "That does not cover having picked the best of several methods on these images."
+        "That takes them as independent, and does not cover having picked the best of several methods."
     )
     return [Table(f"The cost of missing no {unit}", columns), Text(caveat, "aside")]
 
 
-def _threshold(found: MapRanking) -> str:
+def threshold_rule(found: MapRanking) -> str:
     flags = f"Below, each method flags the scores {found.comparison}"
     if found.aim is None:
         return f"{flags} {found.scorers[0].threshold}."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from betastar.core.arrays import Floats
+from betastar.core.arrays import Floats, Ints
 from betastar.model.groups import label
 from betastar.model.masks import UNITS, MaskRanking, Unit
 from betastar.model.study import Study
@@ -15,17 +15,18 @@ from betastar.views import misses, sentences, study
 from betastar.views.document import Column, Document, Table, Text, describe, record
 from betastar.views.words import counted, f_name, some
 
+USUAL_AUDITS = "F1", "F0.5", "F2", "heuristic", "SIVF"
+
 
 @describe.register
 def _(found: MaskRanking) -> Document:
-    tally = found.tally
-    size = counted(len(tally.images), "volume" if tally.volumes else "image")
-    document: Document = [Text(answer(found), "answer"), *_by_group(found), _ranks(found)]
-    document.append(Text(f"Counted on {size} with {counted(len(tally.defects), 'defect')}. {_rules(found)}"))
+    tally, document = found.tally, overview(found)
     for unit, ranking in found.units.items():
-        document += _unit(unit, ranking)
-    document += [misses.sizes_table(tally), *misses.summary(tally)]
-    document += [misses.misses_table(tally), misses.missed_by_all_table(tally)]
+        document += [undefined(unit)] if ranking is None else _unit(unit, ranking)
+    document += [misses.sizes_table(tally), misses.misses_table(tally), misses.missed_by_all_table(tally)]
+    if not tally.defects.found.all():
+        hint = " List those with --table every, and all" if len(tally.defects.missed_by_all) else " List the"
+        document.append(Text(f"{misses.summary(tally)}{hint} misses with --table misses."))
     return document + [Text(note, "note") for note in found.notes]
 
 
@@ -46,6 +47,23 @@ def _(found: MaskRanking) -> dict[str, Any]:
         "source": found.source,
         "notes": found.notes,
     }
+
+
+def overview(found: MaskRanking) -> Document:
+    tally = found.tally
+    size = counted(len(tally.images), "volume" if tally.volumes else "image")
+    basis = f"Counted on {size} with {counted(len(tally.defects), 'defect')}. {_rules(found)}"
+    return [Text(answer(found), "answer"), *_by_group(found), _ranks(found), Text(basis)]
+
+
+def undefined(unit: Unit) -> Text:
+    return Text(f"There is no positive {unit}, so recall and the ranking by {unit} are undefined.", "aside")
+
+
+def best_first(found: MaskRanking) -> Ints:
+    """The methods in order of their summed ranks."""
+    level = [0] * len(found.tally.methods)
+    return np.sum([found.ranks(unit) or level for unit in UNITS], axis=0).argsort(kind="stable")
 
 
 def answer(found: MaskRanking) -> str:
@@ -86,11 +104,7 @@ def _by_group(found: MaskRanking) -> Document:
 
 
 def _ranks(found: MaskRanking) -> Table:
-    tally, grouped = found.tally, bool(found.tally.groups[0])
-    ranks = {unit: found.ranks(unit) for unit in UNITS}
-    order = np.argsort(
-        sum((np.array(each) for each in ranks.values() if each), np.zeros(len(tally.methods))), kind="stable"
-    )
+    tally, grouped, order = found.tally, bool(found.tally.groups[0]), best_first(found)
 
     def column(key: str, heading: str, values: Any, style: str = "") -> Column:
         return Column(
@@ -100,7 +114,9 @@ def _ranks(found: MaskRanking) -> Table:
     columns = [column("method", "Method", tally.methods)]
     for unit, ranking in found.units.items():
         at = f" ({f_name(ranking.beta)})" if isinstance(ranking, Verdict) else ""
-        columns.append(column(f"{unit}_rank", f"{unit.title()}{at}", ranks[unit], ".2f" if grouped else "d"))
+        columns.append(
+            column(f"{unit}_rank", f"{unit.title()}{at}", found.ranks(unit), ".2f" if grouped else "d")
+        )
     columns.append(column("false_alarm_area", "False-alarm area", _false_alarm_area(found), ".2%"))
     for unit in UNITS:
         columns += [
@@ -131,29 +147,19 @@ def _rules(found: MaskRanking) -> str:
     return words
 
 
-def _unit(unit: Unit, ranking: Verdict | Study | None) -> Document:
-    """The unit's answer and main table. Its other tables are there on request."""
-    if ranking is None:
-        return [
-            Text(f"By {unit}: there is no positive {unit}, so recall and the ranking are undefined.", "aside")
-        ]
+def _unit(unit: Unit, ranking: Verdict | Study) -> Document:
+    """The unit's answer and main table, and its audit if one was asked for. Other tables are on request."""
     if isinstance(ranking, Study):
-        words, asked = [study.answer(ranking)], False
+        words, audited = [study.answer(ranking)], False
     else:
-        words = [
-            sentences.answer(ranking),
-            sentences.caveat(ranking),
-            sentences.bootstrap(ranking),
-            sentences.roc(ranking),
-        ]
-        asked = len(ranking.audits) > len(
-            {"F1", "F0.5", "F2", "heuristic", "SIVF"} & {each.label for each in ranking.audits}
-        )
+        paragraphs = sentences.answer, sentences.caveat, sentences.bootstrap, sentences.roc
+        words = [paragraph(ranking) for paragraph in paragraphs]
+        audited = any(audit.label not in USUAL_AUDITS for audit in ranking.audits)
     document: Document = [Text(" ".join(filter(None, [f"By {unit}:", *words])))]
     for block in describe(ranking):
         if isinstance(block, Table):
             title = f"{unit.title()} {block.title[0].lower()}{block.title[1:]}"
-            document.append(replace(block, title=title, main=False, on_request=not (block.main or asked)))
+            document.append(replace(block, title=title, main=False, on_request=not (block.main or audited)))
         elif block.role == "aside":
             document.append(block)
     return document

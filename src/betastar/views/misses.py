@@ -7,7 +7,7 @@ import numpy as np
 
 from betastar.core.arrays import Array, Ints
 from betastar.model.masks import UNITS, SizeBand, Tally
-from betastar.views.document import Column, Document, Table, Text, describe
+from betastar.views.document import Column, Document, Table, describe
 from betastar.views.words import counted
 
 
@@ -62,23 +62,18 @@ def sizes_record(tally: Tally) -> list[dict[str, Any]]:
 
 
 def band_name(band: SizeBand) -> str:
-    return f"{band.low}–{band.high}" if band.low < 1024 else f"{_short(band.low)}–{_short(band.high + 1)}"
+    return (
+        f"{band.low}–{band.high}"
+        if band.low < 1024
+        else f"{short_area(band.low)}–{short_area(band.high + 1)}"
+    )
 
 
-def summary(tally: Tally) -> Document:
-    defects, rows = tally.defects, tally.defects.missed_by_all
-    if not len(defects):
-        return []
-    if not len(rows):
-        return [
-            Text("Every defect was found by at least one method. List each one's misses with --table misses.")
-        ]
-    return [
-        Text(
-            f"Of {counted(len(defects), 'defect')}, {len(rows):,} escaped every method. The largest is "
-            f"{where(tally, rows[0])}. List them with --table every, and all misses with --table misses."
-        )
-    ]
+def summary(tally: Tally) -> str:
+    if not len(rows := tally.defects.missed_by_all):
+        return "Every defect was found by at least one method."
+    share = f"{len(rows):,} of {counted(len(tally.defects), 'defect')}"
+    return f"{share} escaped every method. The largest has {where(tally, rows[0])}."
 
 
 def where(tally: Tally, defect: int) -> str:
@@ -111,5 +106,5 @@ def _take(names: Sequence[str], index: Ints) -> Array:
     return np.array(names, dtype=object)[index]
 
 
-def _short(area: int) -> str:
-    return f"{area >> 20}M" if area >> 20 else f"{area >> 10}k"
+def short_area(area: int) -> str:
+    return f"{area >> 20}M" if area >> 20 else f"{area >> 10}k" if area >> 10 else str(area)
