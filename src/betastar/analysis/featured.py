@@ -23,7 +23,7 @@ def notable(verdict: Verdict, most: int) -> Ints:
 
 
 def sample(verdict: Verdict, most: int) -> Ints:
-    """The rows that found something. Past `most`, the first fifth of them lead and the rest are evenly spaced."""
+    """The rows that found something, or `most` of them: a fifth from the top, and the rest evenly spaced."""
     rows = verdict.ranking.order[: np.count_nonzero(verdict.board.found_something)]
     leading, rest = rows[: most // 5], rows[most // 5 :]
     return np.append(leading, rest[evenly(len(rest), most - len(leading))])

@@ -21,7 +21,8 @@ LISTED_UP_TO = 700
 def weight_on_recall(betas: ArrayLike) -> Floats:
     """β²/(1 + β²), from 0 to 1."""
     with np.errstate(over="ignore"):
-        return 1 - 1 / (1 + np.square(betas, dtype=float))
+        weights: Floats = 1 - 1 / (1 + np.square(betas, dtype=float))
+    return weights
 
 
 def scores_at(precision: Floats, recall: Floats, betas: ArrayLike) -> Floats:
@@ -33,15 +34,15 @@ def scores_at(precision: Floats, recall: Floats, betas: ArrayLike) -> Floats:
 
 def ranks_along(board: Leaderboard, rows: Ints, betas: Floats) -> Ints:
     """The rank of some rows on the whole board, as (rows, betas)."""
-    ranks = []
+    ranks: list[Ints] = []
     for some in np.array_split(betas, min(1 + len(board) * len(betas) // 2**18, len(betas))):
         scores = scores_at(board.precision, board.recall, some[:, None])
         ranks += map(np.searchsorted, np.sort(-scores), -scores[:, rows])
-    return np.transpose(ranks) + 1
+    return np.column_stack(ranks) + 1
 
 
 def swap_points(board: Leaderboard, rows: Ints) -> tuple[Floats, Floats]:
-    """The β and the score at which each pair of these rows swaps, in order. They must have found something."""
+    """The β and the score of each swap among these rows, in order. They must have found something."""
     precision, recall = board.precision[rows], board.recall[rows]
     swaps = Leaderboard(precision, recall).swaps
     betas, first = np.sqrt(swaps.listing.values), swaps.lines.entries[swaps.listing.first]

@@ -43,8 +43,8 @@ class Plane:
         # A curve of the precision–recall plane does not reach an axis, unless it is parallel to the other.
         if not self.prior:
             in_view &= np.append(y_of_x > 0, x_of_y > 0)
-        points = points[in_view]
-        return points[np.lexsort((-points[:, 0], points[:, 1]))]
+        kept: Floats = points[in_view]
+        return kept[np.lexsort((-kept[:, 0], kept[:, 1]))]
 
 
 def roc_points(board: Leaderboard) -> tuple[Floats, float] | None:

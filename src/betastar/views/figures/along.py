@@ -140,7 +140,7 @@ def _against_beta(
     highest: bool = True,
     lowest: bool = True,
 ) -> alt.LayerChart:
-    """Add the β-axis and its marks. Of several panels, the highest names the marks and the lowest the axis."""
+    """Add the β-axis and its marks. The highest panel names the marks, and the lowest the axis."""
     axis = BetaAxis.of(verdict)
     rules, names = uprights({name: float(axis.place(beta)) for name, beta in landmarks(verdict).items()})
     return stack(

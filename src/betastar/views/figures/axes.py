@@ -33,7 +33,8 @@ class BetaAxis:
         return cls(centre, 1 / max(1, abs(log(centre))))
 
     def place(self, betas: ArrayLike) -> Floats:
-        return 1 - 1 / (1 + (np.asarray(betas) / self.centre) ** self.power)
+        places: Floats = 1 - 1 / (1 + (np.asarray(betas) / self.centre) ** self.power)
+        return places
 
     def beta(self, places: Floats) -> Floats:
         with np.errstate(divide="ignore"):
@@ -93,8 +94,10 @@ def logarithmic(values: ArrayLike, title: str, margin: float = 1.25) -> dict[str
 
 def round_powers(low: float, high: float) -> list[float]:
     """At most nine ticks for a logarithmic axis."""
+    if high < 6 * low:
+        return [tick for tick in round_steps(low, high, 6).tolist() if low <= tick <= high]
     decades = range(int(np.log10(low)) - 1, int(np.log10(high)) + 1)
-    digits = range(1, 10) if high < 5 * low else (1, 2, 5) if high < 400 * low else (1,)
+    digits = (1, 2, 5) if high < 400 * low else (1,)
     ticks = [
         tick for decade in decades for digit in digits if low <= (tick := float(f"{digit}e{decade}")) <= high
     ]

@@ -8,12 +8,24 @@ import numpy as np
 
 from betastar.analysis.featured import notable, sample
 from betastar.core.arrays import Array, Floats, Ints
+from betastar.model.leaderboard import Leaderboard
 from betastar.model.verdict import Verdict
 from betastar.views.figures.labels import in_margin
 from betastar.views.figures.theme import COLOURS, GREY, HEIGHT, WIDTH, X, Y, colour_by, source
 from betastar.views.words import counted, f_name
+from betastar.views.writers.cells import printable
 
 DRAWN = 100
+
+
+def ranked_by(verdict: Verdict) -> str:
+    return f"Numbers are ranks by {f_name(verdict.beta)}."
+
+
+def sampled(board: Leaderboard, rows: Ints) -> str:
+    if len(rows) == board.found_something.sum():
+        return ""
+    return f" From {len(rows)} of {len(board):,} methods: the leaders, and a sample spaced evenly by rank."
 
 
 class Cast:
@@ -21,36 +33,32 @@ class Cast:
 
     def __init__(self, verdict: Verdict) -> None:
         self.verdict, self.board = verdict, verdict.board
-        self.leaders, sampled = notable(verdict, len(COLOURS)), sample(verdict, DRAWN)
-        self.rows = np.append(sampled[~np.isin(sampled, self.leaders)], self.leaders[::-1])
+        self.leaders, rows = notable(verdict, len(COLOURS)), sample(verdict, DRAWN)
+        self.rows = np.append(rows[~np.isin(rows, self.leaders)], self.leaders[::-1])
         self.numerals = [str(rank) for rank in verdict.ranking.ranks[self.leaders]]
 
     def names(self, rows: Ints) -> list[str]:
-        return [self.board.names[row] for row in rows]
+        return [printable(self.board.names[row]) for row in rows]
 
     def keys(self, rows: Ints) -> list[str]:
         """Each row's entry in the key: its rank, its name, and how many others have the same results."""
         board = self.board
         keys = []
-        for row in rows:
+        for row, name in zip(rows, self.names(rows), strict=True):
             twins = np.count_nonzero(
                 (board.precision == board.precision[row]) & (board.recall == board.recall[row])
             )
             keys.append(
-                f"{self.verdict.ranking.ranks[row]}. {board.names[row]}"
-                + (f" (+{twins - 1:,})" if twins > 1 else "")
+                f"{self.verdict.ranking.ranks[row]}. {name}" + (f" (+{twins - 1:,})" if twins > 1 else "")
             )
         return keys
 
     def note(self) -> str:
-        found, words = int(np.count_nonzero(self.board.found_something)), []
-        if len(self.rows) < found:
-            words.append(
-                f"Drawn: {len(self.rows)} of {len(self.board):,} methods, the leaders and a sample spaced evenly by rank."
-            )
-        elif found < len(self.board):
-            words.append(f"Not drawn: {counted(len(self.board) - found, 'method')} with no true positive.")
-        return " ".join([f"Numbers are ranks by {f_name(self.verdict.beta)}.", *words])
+        missing = len(self.board) - len(self.rows)
+        words = ranked_by(self.verdict) + sampled(self.board, self.rows)
+        if missing and len(self.rows) == self.board.found_something.sum():
+            words += f" Not drawn: {counted(missing, 'method')} with no true positive."
+        return words
 
     def sources(self, **columns: Array | Sequence[Any]) -> tuple[alt.Chart, alt.Chart]:
         """Columns that follow `rows`, split into the grey methods and the leaders, who get their colours."""

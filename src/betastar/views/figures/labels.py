@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from betastar.core.arrays import Floats
 from betastar.views.figures.theme import FONT_SIZE, MUTED, source, text_width
 
-_TURNS = np.radians([0, 180, 90, -90, 45, 135, -45, -135])
+_TURNS = np.radians([0, 180, 90, -90, 45, 135, -45, -135, *range(22, 360, 45)])
 _DIRECTIONS = np.column_stack([np.cos(_TURNS), -np.sin(_TURNS)])
 
 
@@ -23,26 +23,36 @@ def spread(wanted: ArrayLike, sizes: ArrayLike, length: float) -> Floats:
     slack = wanted[order] - packed
     # Halfway between pushing every label forwards and pushing every label back.
     slack = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2
-    return (packed + slack.clip(-FONT_SIZE / 2, length - sizes.sum() + FONT_SIZE / 2))[order.argsort()]
+    centres: Floats = packed + slack.clip(-FONT_SIZE / 2, length - sizes.sum() + FONT_SIZE / 2)
+    return centres[order.argsort()]
 
 
 class Placer:
     """Places labels in a panel one by one, each clear of the points and of the labels before it."""
 
     def __init__(self, size: tuple[float, float], points: Floats, radius: float = 4) -> None:
-        self._size, self._centres, self._halves = np.array(size), points, np.full(points.shape, radius)
+        self._size, self._points = np.array(size), len(points)
+        self._centres, self._halves = points, np.full(points.shape, radius)
 
-    def among(self, text: str, spots: Floats, *, required: bool = False) -> Floats | None:
-        """The first of these centres that is clear. Failing that, none, or the least crowded if required."""
+    def best(self, text: str, spots: Floats) -> Floats:
+        """Take the first of these centres that is clear, or failing that the least crowded."""
+        spot: Floats = spots[self._crowding(text, spots).argmin()]
+        self._centres = np.vstack([self._centres, spot])
+        self._halves = np.vstack([self._halves, _half_size(text)])
+        return spot
+
+    def clear(self, text: str, spots: Floats) -> Floats | None:
+        """The same, for a label that is better left out than crowded."""
+        return None if self._crowding(text, spots).all() else self.best(text, spots)
+
+    def _crowding(self, text: str, spots: Floats) -> Floats:
+        """To cover a point is far better than to cover a label or to leave the panel."""
         half = _half_size(text)
         overlaps = (half + self._halves - np.abs(spots[:, None] - self._centres)).clip(0).prod(axis=2)
-        outside = (np.abs(spots - self._size / 2) + half - self._size / 2).clip(0).sum(axis=1)
-        crowding = overlaps.sum(axis=1) + 100 * outside
-        if crowding.min() > 0 and not required:
-            return None
-        spot: Floats = spots[crowding.argmin()]
-        self._centres, self._halves = np.vstack([self._centres, spot]), np.vstack([self._halves, half])
-        return spot
+        overlaps[:, self._points :] *= 100
+        outside = (np.abs(spots - self._size / 2) + half - self._size / 2).clip(0)
+        crowding: Floats = overlaps.sum(axis=1) + 1000 * outside.sum(axis=1)
+        return crowding
 
     def beside(self, texts: Sequence[str], points: Floats, **look: Any) -> list[alt.Chart]:
         """A label for each point, with a thread to it where it had to move away."""
@@ -51,7 +61,7 @@ class Placer:
             half = _half_size(text)
             edges = point + half * _DIRECTIONS.round()
             rings = np.vstack([edges + gap * _DIRECTIONS for gap in (4.5, 11, 18, 28, 40)])
-            spots[place] = self.among(text, rings, required=True)
+            spots[place] = self.best(text, rings)
             ends[place] = point.clip(spots[place] - half, spots[place] + half)
         far = np.hypot(*(ends - points).T) > 8
         return [threads(points[far], ends[far]), written(texts, spots, **look)]

@@ -13,6 +13,7 @@ from betastar.core.arrays import Ints
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.verdict import Verdict
 from betastar.views.figures.axes import SLIDER_COLOUR, at_slider, linear, pixels
+from betastar.views.figures.cast import sampled
 from betastar.views.figures.labels import Placer
 from betastar.views.figures.theme import COLOURS, GREY, INK, MUTED, WIDTH, Chart, finish, source, stack
 from betastar.views.words import f_name
@@ -60,13 +61,11 @@ def ranking_path(verdict: Verdict) -> Chart | None:
         *Placer(tuple(size), on_page).beside(list(marks), on_page[len(points) :]),
         height=size[1],
     )
-    sampled = len(rows) < int(verdict.board.found_something.sum())
     return finish(
         chart,
         "The path of rankings. Each dot is a ranking that some β gives, placed by principal components of "
         "the methods’ ranks. The optimum is halfway along it, counted in swaps.",
-        f"From {len(rows)} of {len(verdict.board):,} methods, the leaders and a sample spaced evenly by rank."
-        * sampled,
+        sampled(verdict.board, rows).strip(),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from math import inf
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -24,7 +25,7 @@ _ALONG = np.array([0.5, 0.65, 0.35, 0.8, 0.2, 0.9, 0.1])
 def isolines(beta: float | Sequence[float], prior: float | None = None) -> Chart:
     """The lines along which F_β is constant, with a panel for each β.
 
-    They are in ROC space at `prior`, the share of positive cases, or without it in the precision–recall plane.
+    They are in ROC space at `prior`, the share of positive cases, or else in the precision–recall plane.
     """
     if prior is not None and not 0 < prior < 1:
         raise InputError(f"The prior is {prior:g}. Give the share of positive cases: above 0 and below 1.")
@@ -44,7 +45,7 @@ def panels(
     plane: Plane, betas: Mapping[str, float], cast: Cast | None = None, points: Floats | None = None
 ) -> Chart:
     side = (WIDTH - _GAP) // 2 if len(betas) > 1 else WIDTH - 40
-    charts = []
+    charts: list[Any] = []
     for place, (name, beta) in enumerate(sorted(betas.items(), key=lambda each: each[1])):
         left, bottom = place % 2 == 0, place >= len(betas) - 2
         across = "False positive rate" if plane.prior else "Precision"
@@ -52,12 +53,14 @@ def panels(
         x = alt.X(
             "x:Q",
             scale=linear(plane.across),
-            axis=alt.Axis(title=across if bottom else None, labels=bottom, tickCount=side // 40, format="~g"),
+            axis=alt.Axis(
+                title=across if bottom else None, labels=bottom, tickCount=side // 40, format=".10~g"
+            ),
         )
         y = alt.Y(
             "y:Q",
             scale=linear(plane.up),
-            axis=alt.Axis(title=up if left else None, labels=left, tickCount=side // 40, format="~g"),
+            axis=alt.Axis(title=up if left else None, labels=left, tickCount=side // 40, format=".10~g"),
         )
         lines, *rest = _panel(plane, beta, side, cast, np.empty((0, 2)) if points is None else points)
         title = written([name.capitalize() if name.isalpha() else name], [side / 2, -9], fontWeight="bold")
@@ -104,7 +107,7 @@ def _panel(plane: Plane, beta: float, side: int, cast: Cast | None, points: Floa
         if len(line := plane.isoline(beta, level)) > 1
     }
     spots = {
-        f"{level:.10g}": placer.among(f"{level:.10g}", _spots(on_page(line))) for level, line in lines.items()
+        f"{level:.10g}": placer.clear(f"{level:.10g}", _spots(on_page(line))) for level, line in lines.items()
     }
     labels = {text: spot for text, spot in spots.items() if spot is not None}
     curves = source(
@@ -112,7 +115,12 @@ def _panel(plane: Plane, beta: float, side: int, cast: Cast | None, points: Floa
         x=[line[:, 0] for line in lines.values()],
         y=[line[:, 1] for line in lines.values()],
     )
-    look = {"texts": list(labels), "spots": list(labels.values()), "fontSize": 9, "fontStyle": "italic"}
+    look: dict[str, Any] = {
+        "texts": list(labels),
+        "spots": list(labels.values()),
+        "fontSize": 9,
+        "fontStyle": "italic",
+    }
     return [
         curves.transform_flatten(["x", "y"])
         .mark_line(color=GREY, strokeWidth=0.7, order=False)

@@ -47,7 +47,8 @@ def _(study: Study) -> dict[str, Chart]:
     left_out = len(study.groups) - len(groups)
     note = f" Not drawn: {counted(left_out, 'group')} with no contested pair." * bool(left_out)
 
-    band = source(x=NEAR_F1[:1], x2=NEAR_F1[1:]).mark_rect(color=FAINT).encode(x=X, x2=alt.X2("x2:Q"))
+    low, high = NEAR_F1
+    band = source(x=[low], x2=[high]).mark_rect(color=FAINT).encode(x=X, x2=alt.X2("x2:Q"))
     beta_axis = alt.X("x:Q", **logarithmic([*betas, *NEAR_F1], "Optimal β"))
     f1_axis = alt.X(
         "x:Q",
@@ -57,12 +58,12 @@ def _(study: Study) -> dict[str, Chart]:
     found = {
         "beta-by-group": finish(
             _by_group(names, betas, beta_axis, summary.pooled_beta, band),
-            "The optimal β of each group. F1 is a fair guess only for those in the grey band.",
-            f"Band: β from {NEAR_F1[0]:g} to {NEAR_F1[1]:g}. Line: the pooled β, {rough(summary.pooled_beta)}.{note}",
+            "The optimal β of each group. The grey band is where it lies near F1.",
+            f"Band: {low:g} to {high:g}. Line: the pooled β, {rough(summary.pooled_beta)}.{note}",
         ),
         "f1-by-group": finish(
             _by_group(names, f1, f1_axis, summary.mean_optimality_f1),
-            "F1’s optimality in each group. At 100% it ranks midway, and at 50% by precision or recall alone.",
+            "F1’s optimality in each group. At 100% it ranks midway; at 50%, by one rate alone.",
             f"Line: the mean, {percent(summary.mean_optimality_f1)}.{note}",
         ),
     }

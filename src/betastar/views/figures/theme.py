@@ -8,7 +8,6 @@ from unicodedata import east_asian_width
 
 import altair as alt
 import numpy as np
-from numpy.typing import ArrayLike
 
 from betastar.views.writers.cells import printable
 
@@ -28,8 +27,18 @@ _CONFIG: Any = {
     "font": "Helvetica, Arial, sans-serif",
     "background": "white",
     "padding": 4,
+    # A label on every mark would swamp a screen reader, which has the caption and the tables.
+    "aria": False,
     "view": {"stroke": None, "continuousWidth": WIDTH, "continuousHeight": HEIGHT},
-    "axis": _TEXT | {"grid": False, "domainColor": MUTED, "tickColor": MUTED, "tickSize": 4, "tickCount": 5},
+    "axis": _TEXT
+    | {
+        "grid": False,
+        "domainColor": MUTED,
+        "tickColor": MUTED,
+        "tickSize": 4,
+        "tickCount": 5,
+        "titlePadding": 6,
+    },
     "legend": _TEXT | {"orient": "bottom", "title": None, "labelLimit": 0, "offset": 8, "rowPadding": 2},
     "title": {"fontSize": FONT_SIZE, "fontWeight": "normal"},
     "text": {"fontSize": FONT_SIZE, "color": INK},
@@ -59,20 +68,21 @@ def stack(*layers: Any, **properties: Any) -> alt.LayerChart:
     return chart
 
 
-def source(**columns: ArrayLike) -> alt.Chart:
+def source(**columns: Any) -> alt.Chart:
     """A chart of these columns. Rows with a `method` light up in the report when that name is pointed at.
 
     The data is one string, which Altair neither copies, validates nor limits to 5,000 rows.
     """
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*map(_plain, columns.values()), strict=True)]
     text = json.dumps(rows, separators=(",", ":"))
-    return alt.Chart(alt.InlineData(values=text, format=alt.DataFormat(type="json")))
+    return alt.Chart(alt.InlineData(values=text, format={"type": "json"}))
 
 
 def _plain(values: Any) -> Any:
+    """Lists for JSON, with doubles cut to what a drawing can show."""
     if isinstance(values, np.ndarray) and values.dtype.kind == "f":
-        scale = 10.0 ** (5 - np.floor(np.log10(np.abs(values).clip(1e-15, 1e5))))
-        return np.where(np.isfinite(values), (values * scale).round() / scale, None).tolist()  # type: ignore[call-overload]
+        scale = 10.0 ** (7 - np.floor(np.log10(np.abs(values).clip(1e-15, 1e5))))
+        values = np.where(np.isfinite(values), (values * scale).round() / scale, np.array(None))
     if isinstance(values, np.ndarray):
         return values.tolist()
     return [_plain(each) if isinstance(each, np.ndarray) else each for each in values]

@@ -59,7 +59,7 @@ def _(theory: Theory) -> dict[str, Chart]:
         ),
         "f1-by-prior": finish(
             against_prior(np.vectorize(optimality)(shares), optimality_axis, theory.audits[0].optimality),
-            "F1’s optimality against the prior. At 100% it ranks midway, and at 50% by precision or recall alone.",
+            "F1’s optimality against the prior. At 100% it ranks midway; at 50%, by one rate alone.",
             note,
         ),
     }

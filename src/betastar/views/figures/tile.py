@@ -8,10 +8,10 @@ from betastar.analysis.tile import tile_winners
 from betastar.core.arrays import Bools, Floats
 from betastar.views.figures.along import landmarks
 from betastar.views.figures.axes import SLIDER_COLOUR, at_slider, linear
-from betastar.views.figures.cast import Cast
+from betastar.views.figures.cast import Cast, ranked_by
 from betastar.views.figures.labels import Placer, in_margin, written
 from betastar.views.figures.theme import COLOURS, GREY, INK, Chart, X, Y, colour_by, finish, source, stack
-from betastar.views.words import f_name
+from betastar.views.writers.cells import printable
 
 SIDE, STEPS, NAMED = 230, 401, 9
 
@@ -28,7 +28,7 @@ def tile(cast: Cast) -> Chart:
 
     outlines = [(row, outline) for row in rows.tolist() for outline in _outlines(winners == row)]
     regions = source(
-        method=[cast.board.names[row] for row, _ in outlines],
+        method=[printable(cast.board.names[row]) for row, _ in outlines],
         key=[keys.get(row) for row, _ in outlines],
         part=range(len(outlines)),
         x=[outline[0] for _, outline in outlines],
@@ -53,9 +53,11 @@ def tile(cast: Cast) -> Chart:
             "x:Q",
             scale=linear((0, 1)),
             title="a: weight of TP against TN",
-            axis=alt.Axis(format="~g", titlePadding=4),
+            axis=alt.Axis(format=".1~f"),
         ),
-        y=alt.Y("y:Q", scale=linear((0, 1)), title="b: weight of FN against FP", axis=alt.Axis(format="~g")),
+        y=alt.Y(
+            "y:Q", scale=linear((0, 1)), title="b: weight of FN against FP", axis=alt.Axis(format=".1~f")
+        ),
         color=colour,
         detail=alt.Detail("part:N"),
         tooltip=alt.Tooltip("method:N"),
@@ -66,8 +68,8 @@ def tile(cast: Cast) -> Chart:
     corners = {"NPV": (16, 9), "specificity": (29, SIDE - 9), "accuracy": (SIDE / 2, SIDE / 2 - 10)}
     placer = Placer((SIDE, SIDE), np.array([[SIDE / 2, SIDE / 2]]))
     for name, spot in corners.items():
-        placer.among(name, np.array([spot]), required=True)
-    numerals = [placer.among(str(ranks[row]), _depths(winners == row), required=True) for row in named]
+        placer.best(name, np.array([spot]))
+    numerals = [placer.best(str(ranks[row]), _depths(winners == row)) for row in named]
     slider = at_slider(source(x=[1])).transform_calculate(y="1 - 1 / (1 + slider * slider)")
     chart = stack(
         areas_drawn,
@@ -85,14 +87,14 @@ def tile(cast: Cast) -> Chart:
         chart,
         "The Tile. Each point is a score, ((1−a)·TN + a·TP) / ((1−a)·TN + (1−b)·FP + b·FN + a·TP), and shows "
         "the method that it puts first. The right edge is Fβ, with b = β²/(1 + β²).",
-        f"Numbers are ranks by {f_name(cast.verdict.beta)}."
+        ranked_by(cast.verdict)
         + f" Named: the {NAMED} of {len(rows)} winners with the most area." * (len(rows) > NAMED),
     )
 
 
 def _outlines(won: Bools) -> list[Floats]:
     """Polygons around where a method wins, as (2, corners). At each a, it wins over one range of b."""
-    columns = won.any(axis=1).nonzero()[0]
+    columns = np.flatnonzero(won.any(axis=1))
     outlines = []
     for run in np.split(columns, (np.diff(columns) > 1).nonzero()[0] + 1):
         a = np.concatenate([[run[0] - 0.5], run, [run[-1] + 0.5]])
@@ -118,4 +120,5 @@ def _depths(won: Bools) -> Floats:
         if coarse.any()
         else np.argwhere(won)
     )
-    return (points * [1, -1] / (STEPS - 1) + [0, 1]).clip(0.03, 0.97) * SIDE
+    spots: Floats = (points * [1, -1] / (STEPS - 1) + [0, 1]).clip(0.03, 0.97) * SIDE
+    return spots

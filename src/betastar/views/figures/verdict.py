@@ -19,9 +19,9 @@ def _(verdict: Verdict) -> dict[str, Chart]:
     cast, contested = Cast(verdict), verdict.optimum.contested_pairs
     found = {
         "correlations": along.correlations(verdict) if contested else None,
+        "path": ranking_path(verdict) if contested else None,
         "isolines": methods_in_plane(cast),
         "tile": tile(cast) if has_tn(verdict.board) else None,
-        "path": ranking_path(verdict) if contested else None,
         "roc-family": along.roc_family(cast, verdict.roc) if verdict.roc else None,
     }
     return leading_charts(verdict) | {name: chart for name, chart in found.items() if chart is not None}

@@ -51,7 +51,7 @@ def page(result: object) -> str:
         result=result,
         source=getattr(result, "source", "") or getattr(getattr(result, "board", None), "source", ""),
         version=version("betastar"),
-        vega=vl_convert.javascript_bundle(),
+        vega=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed"),
     )
 
 

@@ -59,7 +59,10 @@ def _live(verdict: Verdict, table: Table, rows: int) -> tuple[Slider, list[Part]
     between = BetaAxis.of(verdict).beta(np.linspace(0, 1, 101)[1:-1])
     betas = sorted({float(f"{beta:.2g}") for beta in between} | set(stops.values()))
     held, places = order, len(board)
-    key = f"“Any β” is a leader’s best and worst rank. ▲ and ▼ count places from the ranking by {f_name(verdict.beta)}."
+    key = (
+        "“Any β” is a leader’s best and worst rank. "
+        f"▲ and ▼ count places from the ranking by {f_name(verdict.beta)}."
+    )
     asides = [key] * bool(verdict.optimum.plateau)
     if len(board) > rows:
         places = max(rows // 6, 5)
@@ -67,8 +70,8 @@ def _live(verdict: Verdict, table: Table, rows: int) -> tuple[Slider, list[Part]
         kept[:places] = True
         held, table = order[kept], _rows(table, kept.nonzero()[0])
         asides.append(
-            f"These are the first {places} of {len(board):,} methods. The page holds only the {len(held):,} that "
-            "come this near the top at some β; --format csv gives them all."
+            f"These are the first {places} of {len(board):,} methods. The page holds only the "
+            f"{len(held):,} that come this near the top at some β. CSV and JSON hold them all."
         )
     keys = [column.key for column in shown(table)]
     colours = (
@@ -77,7 +80,7 @@ def _live(verdict: Verdict, table: Table, rows: int) -> tuple[Slider, list[Part]
     settings = {
         "start": betas.index(verdict.beta),
         "places": places,
-        "columns": {key: keys.index(key) for key in ("rank", "method", "score")},
+        "columns": {key: keys.index(key) for key in ("rank", "f1_rank", "method", "score") if key in keys},
         "precision": np.where(board.found_something[held], board.precision[held], 0).tolist(),
         "recall": np.where(board.found_something[held], board.recall[held], 0).tolist(),
         "exact": {
