@@ -30,6 +30,9 @@ class Plane:
         """The points in view at which F_β has this score, from bottom to top, as (points, 2)."""
         steps = 2 if self.prior else 25
         x, y = np.linspace(*self.across, steps), np.linspace(*self.up, steps)
+        if not self.prior:
+            # F_β is undefined on the axes.
+            x, y = x.clip(1e-9), y.clip(1e-9)
         b = weight_on_recall(beta)
         with np.errstate(divide="ignore", invalid="ignore"):
             if self.prior:
@@ -40,9 +43,8 @@ class Plane:
         points = np.column_stack([np.append(x, x_of_y), np.append(y_of_x, y)])
         low, high = np.transpose([self.across, self.up])
         in_view = ((points >= low - 1e-12) & (points <= high + 1e-12)).all(axis=1)
-        # A curve of the precision–recall plane does not reach an axis, unless it is parallel to the other.
         if not self.prior:
-            in_view &= np.append(y_of_x > 0, x_of_y > 0)
+            in_view &= (points > 0).all(axis=1)
         kept: Floats = points[in_view]
         return kept[np.lexsort((-kept[:, 0], kept[:, 1]))]
 

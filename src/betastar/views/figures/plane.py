@@ -30,6 +30,8 @@ def isolines(beta: float | Sequence[float], prior: float | None = None) -> Chart
     if prior is not None and not 0 < prior < 1:
         raise InputError(f"The prior is {prior:g}. Give the share of positive cases: above 0 and below 1.")
     betas = {f_name(each): each for each in map(check_beta, np.atleast_1d(beta).tolist())}
+    if not betas:
+        raise InputError("There is no β to draw. Give at least one.")
     return panels(Plane(prior), betas)
 
 
