@@ -61,6 +61,8 @@ class Regions:
         """Shape (regions, 2, 3): the first and the last (slice, row, column) of each region."""
         volume = (1, *self.runs.shape)[-3:]
         boxes = np.zeros((len(self), 2, 3), dtype=np.int32)
+        if not len(self):
+            return boxes
         boxes[:, 0] = volume
         ends = zip(*np.unravel_index([self.runs.start, self.runs.stop - 1], volume), strict=True)
         for corner, widen, indices in zip((0, 1), (np.minimum, np.maximum), ends, strict=True):

@@ -39,7 +39,8 @@ class Truth:
         place = (pair.truth or pair.predictions[0]).place
         for roi in pair.rois:
             _check_size(roi.place, roi.inside.shape, place, marked.shape)
-        inside = reduce(and_, (roi.inside for roi in pair.rois)) if pair.rois else None
+        partial = [roi.inside for roi in pair.rois if roi.inside.area < math.prod(marked.shape)]
+        inside = reduce(and_, partial) if partial else None
         if inside is not None:
             marked, ignored = marked & inside, ignored & inside
         return cls(place, Regions.of(marked), ignored, inside, values)

@@ -143,9 +143,10 @@ class Ledger:
 
 def _read(picture: Picture) -> tuple[Coded, Values]:
     mask = read_mask(picture)
-    marks = mask.values[mask.values != 0]
-    distinct = marks[:1] if (marks == marks[:1]).all() else np.unique(marks)[-_MOST_VALUES:]
-    return mask, frozenset(distinct.tolist())
+    highest = mask.values.max()
+    if highest and np.count_nonzero(mask.values == highest) == np.count_nonzero(mask.values):
+        return mask, frozenset([highest.item()])
+    return mask, frozenset(np.unique(mask.values)[-_MOST_VALUES:].tolist()) - {0}
 
 
 def _among(mask: Coded, values: Values) -> Bools:

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from betastar.core.arrays import Floats
+from betastar.core.binomial import recall_lower_bound
 from betastar.core.runs import Runs
 from betastar.core.sweep import Sweep, mirror
 from betastar.counting.image import Job, Truth
@@ -19,6 +20,7 @@ from betastar.errors import InputError
 from betastar.model.groups import Key
 from betastar.model.maps import MapRanking, MapScorer, NoMiss
 from betastar.model.masks import UNITS, Unit
+from betastar.model.scores import check_share
 from betastar.readers.images import Picture, read_map
 from betastar.readers.imageset import Pair
 
@@ -76,9 +78,8 @@ class _Rule:
             raise InputError("--threshold and --min-recall both set the threshold. Give one of them.")
         if self.threshold is not None and math.isnan(self.threshold):
             raise InputError("--threshold is NaN. Give a number.")
-        for name, share in (("--min-recall", self.min_recall), ("--max-fpr", self.max_fpr)):
-            if share is not None and not 0 < share <= 1:
-                raise InputError(f"{name} is {share:g}. Give a share above 0 and at most 1.")
+        check_share("--max-fpr", self.max_fpr)
+        check_share("--min-recall", 1 if self.min_recall is None else self.min_recall)
         if self.recall_of not in UNITS:
             raise InputError(f'There is no unit "{self.recall_of}". Choose image, pixel or defect.')
 
@@ -116,8 +117,8 @@ def _scorer(method: str, key: Key, rule: _Rule, sweeps: Sweeps | None) -> tuple[
     if sweeps is None:
         return MapScorer(method, key, threshold=rule.threshold), None
     pixel, image, defect, overlap = sweeps.pixel, sweeps.image, sweeps.defect, sweeps.overlap
-    aimed = getattr(sweeps, rule.recall_of)
-    cut = aimed and rule.score(aimed.thresholds[aimed.step_at_recall(rule.min_recall or 1.0)])
+    aimed = getattr(sweeps, rule.recall_of) or pixel
+    cut = rule.score(aimed.thresholds[aimed.step_at_recall(rule.min_recall or 1.0)])
     known: dict[str, Any] = {}
     if pixel.negatives:
         known["pixel_auroc"] = pixel.auroc()
@@ -135,11 +136,10 @@ def _scorer(method: str, key: Key, rule: _Rule, sweeps: Sweeps | None) -> tuple[
                 false_pixels=false_pixels,
                 good_pixels=pixel.negatives,
                 missed_defects=int(np.diff(defect.tp, prepend=0)[defect.thresholds < lowest].sum()),
-                recall_lower_bound=0.05 ** (1 / whole.positives),
+                recall_lower_bound=recall_lower_bound(int(whole.positives), 0),
             )
-    chosen = None if cut is None else cut.item()
     return MapScorer(
-        method, key, threshold=chosen if rule.threshold is None else rule.threshold, **known
+        method, key, threshold=cut.item() if rule.threshold is None else rule.threshold, **known
     ), cut
 
 

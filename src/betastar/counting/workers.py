@@ -115,7 +115,7 @@ def _each(work: Callable[[Item], Done], items: list[Item]) -> list[Done]:
 
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
-    """Processes started here inherit this. Ctrl-C then reaches only their parent, which stops them quietly."""
+    """Processes started here inherit this, so Ctrl-C reaches only their parent, which stops them quietly."""
     with ExitStack() as stack:
         if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGINT):
             stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))

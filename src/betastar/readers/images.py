@@ -3,7 +3,6 @@
 import math
 import warnings
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -101,7 +100,7 @@ def _decode(picture: Picture) -> _Decoded:
             decoded = _Decoded(_nifti(content, place))
         else:
             decoded = _pillow(content, place)
-    except InputError:
+    except (InputError, MemoryError):
         raise
     except Exception as error:  # Decoders raise errors of many types on a damaged file.
         cause = (getattr(error, "strerror", None) or str(error)).partition("\n")[0].rstrip(".")
@@ -146,7 +145,7 @@ def _pillow(path: str, place: str) -> _Decoded:
     try:
         quiet = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
         # Given a path, Pillow maps a raw TIFF into memory, and scrambles it if it is tagged as rotated.
-        with quiet, Path(path).open("rb") as file, Image.open(file, formats=FORMATS) as image:
+        with quiet, open(path, "rb") as file, Image.open(file, formats=FORMATS) as image:  # noqa: PTH123
             # The further pictures in a camera's JPEG are previews.
             count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
             return _page(image, place) if count == 1 else _pages(image, count, place)
@@ -189,13 +188,18 @@ def _page(image: "ImageFile", place: str) -> _Decoded:
         ImageOps.exif_transpose(image, in_place=True)
     if image.mode in _PLAIN_MODES:
         return _Decoded(np.asarray(image), lossy=lossy)
-    if image.mode == "1":
+    if image.mode == "1" or (image.mode == "P" and _is_grey(image)):
         return _Decoded(np.asarray(image.convert("L")))
     if image.mode == "P":
         swatches: Image.Image = image.crop((0, 0, 256, 1))
         swatches.frombytes(bytes(range(256)))
         return _Decoded(np.asarray(image), palette=_packed(swatches)[0])
     return _Decoded(_packed(image), rgba=True, lossy=lossy)
+
+
+def _is_grey(image: "ImageFile") -> bool:
+    palette = image.getpalette() or []
+    return not image.has_transparency_data and palette[::3] == palette[1::3] == palette[2::3]
 
 
 def _packed(image: Any) -> Array:
