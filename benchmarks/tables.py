@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -79,8 +78,8 @@ FORMATS = [
         "json",
         lambda path: list(map(json.loads, path.read_text().splitlines())),
     ),
-    ("xlsx", 30_000, lambda frame, path: frame.to_excel(path, index=False), "calamine", load_sheet),
-    ("ods", 5000, lambda frame, path: frame.to_excel(path, index=False), "calamine", load_sheet),
+    ("xlsx", 30_000, partial(pd.DataFrame.to_excel, index=False), "calamine", load_sheet),
+    ("ods", 5000, partial(pd.DataFrame.to_excel, index=False, engine="odf"), "calamine", load_sheet),
     ("html", 10**4, partial(pd.DataFrame.to_html, index=False), "lxml", html.parse),
     (
         "md",
@@ -100,7 +99,6 @@ def formats(folder: Path) -> Iterator[Row]:
         yield Row(f"read_leaderboard, {rows:,} rows of .{suffix}", ours, f"loading it with {library}", theirs)
 
 
-def measure() -> Iterator[Row]:
-    with TemporaryDirectory() as name:
-        for part in (long_tables, studies, formats):
-            yield from part(Path(name))
+def measure(folder: Path) -> Iterator[Row]:
+    for part in (long_tables, studies, formats):
+        yield from part(folder)

@@ -47,7 +47,7 @@ class Cells:
         cells = self._strings()
         if "".join(cells).isascii():
             return cells
-        return [unicodedata.normalize("NFC", cell).replace("\N{NO-BREAK SPACE}", " ") for cell in cells]
+        return list(map(_normal, cells))
 
     @cached_property
     def floats(self) -> Floats:
@@ -157,6 +157,12 @@ def as_text(cell: object) -> str:
     if isinstance(cell, float):
         return "" if cell != cell else str(cell).removesuffix(".0")
     return "" if cell is None else str(cell).strip()
+
+
+def _normal(text: str) -> str:
+    """Text that looks the same compares as the same, and can be printed."""
+    printable = text.encode(errors="replace").decode()
+    return unicodedata.normalize("NFC", printable).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def _float(cell: Any) -> float:

@@ -63,9 +63,11 @@ def describe(source: Any) -> str:
 
 def contents(tables: list[Table]) -> str:
     """A sentence on what was found instead of the header that was wanted."""
-    rows = [row for table in tables for row in [table.header, *table.rows(slice(5))]]
-    fullest = max(rows, key=lambda row: sum(map(bool, row)), default=())
-    return f"Its columns seem to be {listed(filter(None, fullest), most=12)}."
+    rows = [list(filter(None, row)) for table in tables for row in [table.header, *table.rows(slice(5))]]
+    # The first of the full rows. A header may have one empty corner.
+    enough = max([2, *(len(row) - 1 for row in rows)])
+    header = max(rows, key=lambda row: min(len(row), enough), default=[])
+    return f"Its columns seem to be {listed(header, most=12)}."
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from betastar.readers.table import plain
+from betastar.readers.table import COLUMN_LIMIT, plain
 
 COUNTS = ("tp", "fp", "fn")
 RATES = ("precision", "recall")
@@ -59,7 +59,7 @@ class Measure(NamedTuple):
     label: str
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(COLUMN_LIMIT)
 def measure(heading: str) -> Measure | None:
     """The count or rate that a heading names.
 
@@ -84,6 +84,7 @@ def measure(heading: str) -> Measure | None:
     return Measure(*found[0], frozenset(re.findall(r"[^\W_]+", label.casefold())), label)
 
 
+@lru_cache(COLUMN_LIMIT)
 def name_rank(heading: str) -> int | None:
     """How surely a heading is that of the methods' names, from 0 for the surest. None if it is not."""
     words = re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", _spaced(heading)).casefold())

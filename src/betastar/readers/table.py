@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any, Self
 
@@ -114,6 +115,7 @@ def check_size(height: int, width: int) -> None:
         )
 
 
+@lru_cache(COLUMN_LIMIT)
 def plain(heading: str) -> str:
     """A heading without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())

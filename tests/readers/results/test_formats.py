@@ -27,6 +27,9 @@ TEXTS = {
     "cell of two lines": 'model,"precision\n(test)","recall\n(test)"\na,0.9,0.5\nb c,0.8,0.7',
     "printed": FRAME.set_index("model").rename_axis(None).to_string(),
     "printed with an index": FRAME.to_string(),
+    "pasted": "Model P R\na 0.9 0.5\nb c 0.8 0.7",
+    "last remark left off": "model,p,r,note\na,.9,.5,new\nb c,.8,.7",
+    "markdown with a gap": "|model|p|r|\n|-|-|-|\n|a|.9|.5|\n\n|b c|.8|.7|\n\n|flag|use|\n|-|-|\n|v|talk|",
     "from R": '"model" "precision" "recall"\n"1" "a" 0.9 0.5\n"2" "b c" 0.8 0.7',
     "boxed": "+--+--+--+\n| model | p | r |\n+==+==+==+\n| a | .9 | .5 |\n| b c | .8 | .7 |\n+--+--+--+",
     "fenced": f"```csv\n{FRAME.to_csv(index=False)}```",
@@ -63,6 +66,17 @@ def test_a_large_file_is_read_as_a_small_one(read, monkeypatch, kind):
         small.recall.tolist(),
         small.notes,
     )
+
+
+@pytest.mark.parametrize("large", [0, delimited.LARGE])
+@pytest.mark.parametrize("row", ["b,.8,.7,.7", "b,0,7,0,8,0,7,0,7"])
+def test_a_row_that_does_not_fit_its_header_is_refused(refusal, monkeypatch, large, row):
+    monkeypatch.setattr(delimited, "LARGE", large)
+    assert 'Row 3 ("b") has' in refusal(f"model,f1,p,r,acc // a,.6,.9,.5,.7 // {row}")
+
+
+def test_half_a_record_is_an_error(refusal):
+    assert '"b": recall is missing' in refusal('{"a": {"p": 0.9, "r": 0.5}, "b": {"p": 0.8}}', "results.json")
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])

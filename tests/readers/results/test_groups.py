@@ -11,6 +11,12 @@ def test_a_name_with_different_results_is_ambiguous(refusal):
     assert all(words in message for words in ['"a" appears 4 times', "--by fold", "--repeats sum"])
 
 
+def test_the_less_likely_names_are_offered_as_groups(refusal):
+    assert "--by set_name," in refusal(
+        "model,set_name,p,r // a,x,.9,.5 // a,y,.8,.5 // a,z,.7,.5 // b,x,.6,.5"
+    )
+
+
 def test_a_sum_counts_equal_rows_but_no_totals(read, content):
     board = read(FOLDS, repeats="sum")
     assert content(board) == {"a": (6, 4, 6), "b": (2, 2, 2)}

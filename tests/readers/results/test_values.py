@@ -26,7 +26,7 @@ import pytest
             r"\textbf{0.912}",
             "0.912²",
         ],
-        *["91.2 ± 0.3%", "<b>0.912</b>"],
+        *["91.2 ± 0.3%", "114/125 (91.2%)", "<b>0.912</b>"],
     ],
 )
 def test_a_rate_is_read_to_the_last_bit(read, cell):
@@ -98,6 +98,12 @@ def test_failed_runs_are_left_out_with_a_note(read):
     board = read("method,p,r // a,0.9,0.5 // b,, // ,, // c,OOM,- // d,NaN,#DIV/0!")
     assert board.names == ("a",)
     assert 'Left out 3 rows with no results: "b", "c" and "d".' in board.notes
+
+
+def test_rates_within_each_class_are_not_counts(read, refusal):
+    assert "within a class" in refusal("method,tp,fp,fn // a,90%,5%,10% // b,80%,2%,20%")
+    assert "within a class" in refusal("method,tp,fp,fn // a,.9,.05,.1")
+    assert read("method,tp,fp,fn // a,90,5,10 // b,1,2,0").counts.tp.tolist() == [90, 1]
 
 
 def test_tn_is_optional(read, content):

@@ -31,12 +31,12 @@ def read(text: str, is_header: IsHeader) -> Table:
     # polars knows neither runs of spaces, nor a space before a quote, nor a lone CR.
     simple = separator in "\t;|," and not re.search(rf'[{separator}] +"|\r[^\n]', sample)
     if len(text) >= LARGE and simple and start is not None:
-        table = _read_large(text, separator, len(top[start]))
+        table = _read_large(text, separator, start, len(top[start]))
         if table is not None:
             return table
     rows = _all_rows(text, separator)
     if start is not None:
-        _align(rows, start, is_header, spaced=separator.isspace() and separator != "\t")
+        _align(rows, start, separator, is_header)
     return Table.of_rows(rows)
 
 
@@ -88,28 +88,38 @@ def _all_rows(text: str, separator: str) -> list[list[str]]:
     return rows
 
 
-def _align(rows: list[list[str]], start: int, is_header: IsHeader, spaced: bool) -> None:
+def _align(rows: list[list[str]], start: int, separator: str, is_header: IsHeader) -> None:
     """Make sure that each cell stands under its heading."""
-    header, body = rows[start], [row for row in rows[start + 1 :] if len(row) > 1]
-    if (
-        body
-        and all(len(row) == len(header) + 1 and row[-1].strip() for row in body)
-        and _indexed(header, body)
-    ):
+    header, spaced = rows[start], separator.startswith(" ")
+    body = [row for row in rows[start + 1 :] if len(row) > 1]
+    longer = all(len(row) == len(header) + 1 and row[-1].strip() for row in body)
+    if body and longer and separator != "," and _indexed(header, body):
         header.insert(0, "")
-    width = len(header)
+    full = header
     for number, row in enumerate(rows[start:], start + 1):
-        if len(row) == width:
-            continue
-        if is_header(row):
-            width = len(row)
-            continue
-        uneven = any(map(str.strip, row[width:])) or (spaced and 1 < len(row) < width)
-        if uneven and any(map(NUMERIC.fullmatch, row)):
+        extra = len(row) - len(header)
+        if not extra:
+            full = row
+        elif is_header(row):
+            header = full = row
+        elif spaced and extra > 0 and name_rank(header[0]) is not None and not _numbers(row[: extra + 1]):
+            row[: extra + 1] = [" ".join(row[: extra + 1])]
+        elif _is_askew(row, full):
             raise InputError(
-                f"Row {number} ({quoted(row[0])}) has {len(row)} cells, but the header has {width}. "
+                f"Row {number} ({quoted(row[0])}) has {len(row)} cells, but the header has {len(header)}. "
                 "Give each column one cell, and put quotes around a cell that holds the separator."
             )
+
+
+def _is_askew(row: list[str], full: list[str]) -> bool:
+    """A row may leave off a last remark. But where it lacks a number, that may be any of its numbers."""
+    if len(row) > len(full):
+        return any(map(str.strip, row[len(full) :])) and _numbers(row) > 0
+    return _numbers(row) > 1 and _numbers(full[-1:]) > 0
+
+
+def _numbers(cells: list[str]) -> int:
+    return sum(bool(NUMERIC.fullmatch(cell)) for cell in cells)
 
 
 def _indexed(header: list[str], body: list[list[str]]) -> bool:
@@ -119,14 +129,22 @@ def _indexed(header: list[str], body: list[list[str]]) -> bool:
     return name_rank(header[0]) is None and all(NUMERIC.fullmatch(row[1]) for row in body)
 
 
-def _read_large(text: str, separator: str, width: int) -> Table | None:
+def _read_large(text: str, separator: str, start: int, width: int) -> Table | None:
     """None for a file with uneven rows or stray quotes, which needs the care of the slower way."""
     import polars as pl
 
-    check_size(text.count("\n"), width)
+    lines = text.count("\n") + (not text.endswith("\n"))
+    check_size(lines, width)
     numbered = separator.join(map(str, range(width)))
     try:
         frame = pl.read_csv(f"{numbered}\n{text}".encode(), separator=separator, infer_schema=False)
     except pl.exceptions.PolarsError:
+        return None
+    # polars lets a stray quote join rows, and fills up short ones. Both show in what goes missing.
+    body = frame[start:]
+    padded = (
+        width > 1 and body[:, -1].has_nulls() and text.count(separator) < body[:, 1].count() * (width - 1)
+    )
+    if padded or len(frame) != lines:
         return None
     return Table.of_columns((), [SeriesCells(series) for series in frame])

@@ -10,6 +10,8 @@ from betastar.readers.table import Table, check_size
 
 RULE = re.compile(r"^[ |:]*-[ :-]*\|[ |:-]*-[ |:]*\r?$", re.MULTILINE)
 """The line under the header of a Markdown table."""
+GAP = re.compile(r"(?<=\|)[ \t\r]*(?:\n[ \t\r]*){2,}(?=\|)(?!.*\n[ |:]*-[ |:-]*\r?$)", re.MULTILINE)
+"""Empty lines within a table, at which Markdown would end it."""
 HTML_LIMIT = 128 * 2**20
 MARKDOWN_LIMIT = 8 * 2**20
 
@@ -18,7 +20,7 @@ def read_markdown(text: str) -> list[Table]:
     from markdown_it import MarkdownIt
 
     _check_length(text, MARKDOWN_LIMIT, "Markdown")
-    return read_html(MarkdownIt("commonmark").enable("table").render(text))
+    return read_html(MarkdownIt("commonmark").enable("table").render(GAP.sub("\n", text)))
 
 
 def read_html(text: str) -> list[Table]:
@@ -32,8 +34,6 @@ def read_html(text: str) -> list[Table]:
     if page is None:
         return []
     etree.strip_elements(page, "script", "style", with_tail=False)
-    for element in page.iter("br", "p", "div"):
-        element.tail = f" {element.tail or ''}"
     found, heading = [], ""
     for element in page.iter("h1", "h2", "h3", "h4", "h5", "h6", "summary", "table"):
         if element.tag == "table":
@@ -92,5 +92,6 @@ def _inner(element: Any) -> str:
         inner = _inner(child)
         # A footnote mark or a deviation in small type must not add digits to the number before it.
         aside = child.tag in ("sup", "sub", "small") and text[-1:].isdigit() and inner[:1].isdigit()
-        text += (f" ({inner})" if aside else inner) + (child.tail or "")
+        text += f" ({inner})" if aside else f" {inner} " if child.tag in ("br", "p", "div") else inner
+        text += child.tail or ""
     return text

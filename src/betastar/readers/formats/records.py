@@ -13,6 +13,7 @@ from betastar.readers.table import IsHeader, Table, check_size, quoted
 
 DEPTH_LIMIT = 32
 TOO_DEEP = f"It is nested more than {DEPTH_LIMIT} levels deep. Save the table as a list of records."
+KEY = re.compile("(sub)*key")
 SPACE = re.compile(r"\s*")
 
 Record = Mapping[Any, Any]
@@ -45,7 +46,7 @@ def tabulate(value: Any, is_header: IsHeader) -> Table:
     if not records and isinstance(value, Mapping):
         return Table.of_rows(list(value.items()), ["key", "value"])
     if not records and _is_list(value):
-        records = [_flat(item, 0) for item in value if isinstance(item, Mapping)]
+        records = _flattened(value, 0)
     return Table.of_records(records)
 
 
@@ -72,13 +73,13 @@ def _records(node: Any, is_header: IsHeader, outer: Record, depth: int) -> Itera
         if (rows := _by_column(node, is_header)) is not None:
             yield from _listed(rows, is_header, outer, depth)
         elif _heads([key for key, value in node.items() if not isinstance(value, Mapping)], is_header):
-            yield {**outer, **_flat(node, depth)}
+            yield {**outer, **{key: cell for key, cell in _flat(node, depth).items() if not _is_list(cell)}}
         else:
             yield from _keyed(node, is_header, outer, depth)
 
 
 def _listed(items: Sequence[Any], is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
-    records = [_flat(item, depth) for item in items if isinstance(item, Mapping)]
+    records = _flattened(items, depth)
     if _heads(list(dict.fromkeys(chain.from_iterable(records))), is_header):
         yield from ({**outer, **record} for record in records) if outer else records
     else:
@@ -89,19 +90,25 @@ def _listed(items: Sequence[Any], is_header: IsHeader, outer: Record, depth: int
 def _keyed(node: Record, is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
     found = {key: list(_records(value, is_header, {}, depth + 1)) for key, value in node.items()}
     holders = [key for key, records in found.items() if records]
-    if len(holders) == 1 and (depth or len(node) > 1 or len(found[holders[0]]) > 1):
-        # A lone key such as "results" or "metrics" only wraps them.
+    if len(holders) == 1 and _only_wraps(node, holders[0], depth):
         beside = _flat({key: value for key, value in node.items() if key != holders[0]}, depth)
         yield from ({**outer, **beside, **record} for record in found[holders[0]])
     elif holders:
         beside = {key: value for key, value in node.items() if isinstance(value, str | int | float)}
-        for key, records in found.items():
-            for record in records or ([] if key in beside or _is_list(node[key]) else [{}]):
-                inner = {
-                    f"sub{own}" if re.fullmatch("(sub)*key", str(own)) else own: cell
-                    for own, cell in record.items()
-                }
-                yield {"group" if _is_list(node[key]) else "key": key, **outer, **beside, **inner}
+        for key, value in node.items():
+            # A run that failed is still a row, so that it is named when it is left out.
+            failed = [_flat(value or {}, depth)] if value is None or isinstance(value, Mapping) else []
+            for record in found[key] or failed:
+                inner = {f"sub{own}" if KEY.fullmatch(str(own)) else own: record[own] for own in record}
+                yield {"group" if _is_list(value) else "key": key, **outer, **beside, **inner}
+
+
+def _only_wraps(node: Record, key: Any, depth: int) -> bool:
+    """Whether the one key that holds results is a word like "results", rather than a method's name."""
+    if not isinstance(node[key], Mapping) or any(isinstance(own, Mapping) for own in node[key].values()):
+        return True
+    alike = [own for own in node.values() if isinstance(own, Mapping) and own.keys() & node[key].keys()]
+    return len(alike) == 1 and (depth > 0 or len(node) > 1 or key in ("metrics", "results", "scores"))
 
 
 def _by_column(node: Record, is_header: IsHeader) -> list[Record] | None:
@@ -130,12 +137,16 @@ def _by_column(node: Record, is_header: IsHeader) -> list[Record] | None:
     return None
 
 
+def _flattened(items: Sequence[Any], depth: int) -> list[Record]:
+    records: list[Any] = [item for item in items if type(item) is dict or isinstance(item, Mapping)]
+    nested = dict in set(map(type, chain.from_iterable(record.values() for record in records)))
+    return [_flat(record, depth) for record in records] if nested else records
+
+
 def _flat(record: Record, depth: int) -> Record:
     """Objects within a record become columns such as "metrics.recall"."""
     if depth > DEPTH_LIMIT:
         raise InputError(TOO_DEEP)
-    if dict not in map(type, record.values()):
-        return record
     flat: dict[Any, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict):

@@ -14,7 +14,7 @@ from betastar.readers.results.numerals import is_numeric
 from betastar.readers.table import Table
 
 SUMMARY = (
-    r"[*_(\[ -]*(?:(?:grand |sub-?)?totals?|sum|overall|std(?:.?dev)?"
+    r"[*_(\[ -]*(?:(?:grand |sub-?)?totals?|sum|overall|accuracy|std(?:.?dev)?"
     r"|(?:(?:macro|micro|weighted|samples|overall)[ _-]?)?(?:mean|average|avg)"
     r"(?:[ /±(]+(?:total|std|sd|macro|micro|weighted))?)[*_:.)\] -]*"
 )

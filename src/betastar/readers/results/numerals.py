@@ -27,7 +27,9 @@ def digits_of(text: str) -> str | None:
     '91,2%'
     """
     text = re.sub("[¹²³⁰⁴-⁹]", "", text).replace("−", "-")
-    found = NUMBER.fullmatch(unicodedata.normalize("NFKC", text[:200]))
+    # Clinical papers give a rate as "45/50 (90%)".
+    text = re.sub(r"^\d+ ?/ ?\d+ \(([\d.,]+ ?%)\)$", r"\1", unicodedata.normalize("NFKC", text[:200]))
+    found = NUMBER.fullmatch(text)
     if not found:
         return None
     return re.sub("[ '’]", "", found["digits"]) + "%" * ("%" in f"{found['marks']}{found['spread']}")

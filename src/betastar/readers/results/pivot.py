@@ -55,7 +55,7 @@ def _is_key(table: Table, index: int, at: int, value_known: bool) -> bool:
     cells = table.columns[index].filled_down()
     times = Counter(cell for cell, _ in set(zip(cells.text, table.columns[at].text, strict=True)))
     shared = 2 * sum(count > 1 for count in times.values()) > len(times) or table.columns[at].distinct == 1
-    worded = len(times) > 1 and not any(map(digits_of, times))
+    worded = len(times) > 1 and not any(digits_of(cell.partition("/")[0]) for cell in times)
     leading = index < at < len(table.header) - 1
     return shared and (value_known or leading or worded)
 

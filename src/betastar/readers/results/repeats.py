@@ -11,7 +11,7 @@ import numpy as np
 from betastar.core.arrays import Floats, Ints
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, numbered
-from betastar.readers.headings import measure
+from betastar.readers.headings import NAMES, measure, name_rank
 from betastar.readers.results.entries import Entries
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.numerals import is_numeric
@@ -92,10 +92,13 @@ def _ambiguous(field: Field, rows: Ints, entries: Sequence[Entries]) -> InputErr
     headings = _telling_apart(rows, [own.table for own in entries])
     remedies = ["Group the rows with --by COLUMN"]
     if headings:
-        options = " ".join(f"--by {shlex.quote(heading)}" for heading in headings)
-        longer = shlex.quote("+".join(filter(None, [entries[0].named_by, *headings])))
+        named_by = entries[0].named_by
+        # Beside "model", a column of names such as "dataset_name" more likely holds the groups.
+        by = sorted([named_by, *headings], key=_name_order)[1:] if name_rank(named_by) else headings
+        options = " ".join(f"--by {shlex.quote(heading)}" for heading in by)
+        longer = shlex.quote("+".join(filter(None, [named_by, *headings])))
         remedies = [
-            f"Rank each {phrase(headings)} with {options}",
+            f"Rank each {phrase(by)} with {options}",
             f"lengthen the names with --column method={longer}",
         ]
     if "tp" in field.results:
@@ -104,6 +107,11 @@ def _ambiguous(field: Field, rows: Ints, entries: Sequence[Entries]) -> InputErr
         f"{quoted(field.names.at(int(rows[0])))} appears {len(rows):,} times with different results. "
         f"{', '.join(remedies)}, or list them all with --repeats keep."
     )
+
+
+def _name_order(heading: str) -> int:
+    rank = name_rank(heading)
+    return len(NAMES) if rank is None else rank
 
 
 def _telling_apart(rows: Ints, tables: Sequence[Table]) -> list[str]:

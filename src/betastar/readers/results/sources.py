@@ -1,6 +1,7 @@
 """The results tables of several files, each with a note of where it is from."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -86,10 +87,10 @@ def _with_results(
 
 
 def _titles(tables: Sequence[Table]) -> list[str]:
-    titles = [table.title for table in tables]
+    times = Counter(table.title for table in tables)
     return [
-        title if title and titles.count(title) == 1 else f"{title} {number}".strip()
-        for number, title in enumerate(titles, 1)
+        table.title if table.title and times[table.title] == 1 else f"{table.title} {number}".strip()
+        for number, table in enumerate(tables, 1)
     ]
 
 

@@ -64,6 +64,7 @@ class Values:
 
     def _counts(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
         self._check_points(rows, place)
+        self._check_whole(rows)
         unknown = np.flatnonzero(rows & (np.isnan(self._numbers["fp"]) | np.isnan(self._numbers["fn"])))
         notes.add("Empty counts beside TP = 0 were read as 0: {}.", map(place, unknown.tolist()))
         return self._numbers | {role: np.nan_to_num(self._numbers[role]) for role in ("fp", "fn")}
@@ -115,6 +116,15 @@ class Values:
             remedy = "The point may mark decimals or thousands: remove it, or add a 0 after the decimals."
             for role, own in dotted.items():
                 self._refuse(own, role, place, remedy)
+
+    def _check_whole(self, rows: Bools) -> None:
+        tp, fn = self._numbers["tp"][rows], self._numbers["fn"][rows]
+        whole = 100 if "tp" in self._percent_cells or "%" in self._headings["tp"] else 1
+        if ((tp > 0) & (tp < whole)).any() and (np.abs(tp + fn - whole) < whole / 500).all():
+            raise InputError(
+                "TP and FN add up to 100% in every row, so they are rates within a class, and precision "
+                "does not follow from them. Multiply by the size of each class to give counts."
+            )
 
     def _refuse(self, wrong: Bools, role: str, place: Place, remedy: str) -> None:
         if wrong.any():
