@@ -6,17 +6,16 @@ from distributed import LocalCluster
 from naive_masks import save
 
 from betastar import InputError, rank_maps, rank_masks, render
-from betastar.counting import sweeps, workers
+from betastar.counting import workers
 
 
 @pytest.fixture
 def folders(tmp_path, monkeypatch):
     rng = np.random.default_rng(0)
-    monkeypatch.setattr(sweeps, "CHUNK", 500)
     monkeypatch.chdir(tmp_path)
-    for side in ("truth", "a", "b"):
+    for side in ("truth", "a", "b", "c"):
         save(tmp_path / side, {f"{number}.png": rng.random((12, 12)) < 0.2 for number in range(12)})
-    return "truth", ["a", "b"]
+    return "truth", ["a", "b", "c"]
 
 
 @pytest.fixture

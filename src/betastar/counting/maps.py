@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice, product
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,8 +14,8 @@ from betastar.core.runs import Runs
 from betastar.core.sweep import Sweep, mirror
 from betastar.counting.image import Job, Truth
 from betastar.counting.inspection import ImageOptions, Inspection, Predictions
-from betastar.counting.legend import Ledger, Marks
-from betastar.counting.sweeps import Sweeps, sample, sweep
+from betastar.counting.legend import Legend, Marks
+from betastar.counting.sweeps import Maps, sweep
 from betastar.counting.tally import rows_by_group
 from betastar.errors import InputError
 from betastar.model.groups import Key
@@ -48,21 +49,26 @@ def rank_maps(
     """
     rule = _Rule(threshold, min_recall, recall_of, max_fpr, lower_is_positive)
     inspection = Inspection.of(truth, predictions, options)
-    pairs, ledgers = list(inspection.images), inspection.ledgers()
-    jobs: dict[int, Job] = {}
-    scorers: list[MapScorer] = []
-    with inspection.workers:
-        for key, rows in rows_by_group(inspection.groups):
-            truths, found = _score(inspection, rule, key, [pairs[row] for row in rows], ledgers[0])
-            # A given threshold is read in the maps' own precision, as `scores >= 0.7` is in NumPy.
-            readers = [
-                partial(_flag, cut if threshold is None else threshold, rule.lower) for _, cut in found
-            ]
-            jobs |= {row: Job(pairs[row], readers, each) for row, each in zip(rows, truths, strict=True)}
-            scorers += [scorer for scorer, _ in found]
-        masks = inspection.rank(lambda: (jobs[row] for row in range(len(pairs))), ledgers)
+    pairs, ledgers, methods = list(inspection.images), inspection.ledgers(), inspection.images.methods
+    with inspection.workers as workers:
+        truths = list(workers.map(partial(_truth, inspection.legend), pairs, len(pairs), "Reading"))
+        for pair, each in zip(pairs, truths, strict=True):
+            ledgers[0].add(each.values, pair.truth)
+        ledgers[0].close()
+
+        groups, tasks = rows_by_group(inspection.groups), []
+        for (key, rows), (index, method) in product(groups, enumerate(methods)):
+            own = [(pairs[row].predictions[index], truths[row]) for row in rows]
+            tasks.append((method, key, Maps(own, rule.lower, inspection.matching.min_area)))
+        scorers, cuts = zip(*workers.map(partial(_score, rule), tasks, len(tasks), "Sweeping"), strict=True)
+
+        # A given threshold is read in the maps' own precision, as `scores >= 0.7` is in NumPy.
+        flaggers = (partial(_flag, cut if threshold is None else threshold, rule.lower) for cut in cuts)
+        readers = {tuple(key.values()): list(islice(flaggers, len(methods))) for key, _ in groups}
+        jobs = list(map(Job, pairs, (readers[tuple(key.values())] for key in inspection.groups), truths))
+        masks = inspection.rank(lambda: jobs, ledgers)
     aim = (recall_of, min_recall or 1.0) if threshold is None else None
-    return MapRanking(tuple(scorers), masks, max_fpr, "<=" if rule.lower else ">=", aim)
+    return MapRanking(scorers, masks, max_fpr, "<=" if rule.lower else ">=", aim)
 
 
 @dataclass(frozen=True)
@@ -88,32 +94,14 @@ class _Rule:
         return mirror(np.asarray(swept))[()] if self.lower else swept
 
 
-def _score(
-    inspection: Inspection, rule: _Rule, key: Key, pairs: list[Pair], ledger: Ledger
-) -> tuple[list[Truth], list[tuple[MapScorer, Any]]]:
-    """One group's truths, and each method's scores with the threshold that it chooses."""
-    work = partial(sample, inspection.legend, rule.lower)
-    truths, samples = zip(*inspection.workers.map(work, pairs, len(pairs), "Reading"), strict=True)
-    for pair, truth in zip(pairs, truths, strict=True):
-        ledger.add(truth.values, pair.truth)
-    if ledger.ambiguous:
-        ledger.close()
-    found = []
-    for index, method in enumerate(inspection.images.methods):
-        maps = [(pair.predictions[index], truth) for pair, truth in zip(pairs, truths, strict=True)]
-        own = [each[index] for each in samples]
-        found.append(
-            _scorer(
-                method,
-                key,
-                rule,
-                sweep(inspection.workers, maps, own, inspection.matching.min_area, rule.lower),
-            )
-        )
-    return list(truths), found
+def _truth(legend: Legend, pair: Pair) -> Truth:
+    return Truth.read(pair, legend, () if pair.truth else read_map(pair.predictions[0]).shape)
 
 
-def _scorer(method: str, key: Key, rule: _Rule, sweeps: Sweeps | None) -> tuple[MapScorer, Any]:
+def _score(rule: _Rule, task: tuple[str, Key, Maps]) -> tuple[MapScorer, Any]:
+    """One method's scores in one group, and the threshold that it chooses, in the maps' own type."""
+    method, key, maps = task
+    sweeps = sweep(maps)
     if sweeps is None:
         return MapScorer(method, key, threshold=rule.threshold), None
     pixel, image, defect, overlap = sweeps.pixel, sweeps.image, sweeps.defect, sweeps.overlap

@@ -63,7 +63,7 @@ def undefined(unit: Unit) -> Text:
 def best_first(found: MaskRanking) -> Ints:
     """The methods in order of their summed ranks."""
     level = [0] * len(found.tally.methods)
-    return np.sum([found.ranks(unit) or level for unit in UNITS], axis=0).argsort(kind="stable")
+    return np.argsort(np.sum([found.ranks(unit) or level for unit in UNITS], axis=0), kind="stable")
 
 
 def answer(found: MaskRanking) -> str:
