@@ -80,6 +80,9 @@ class Cells:
     def blank(self) -> Bools:
         return np.fromiter(map(not_, self.text), np.bool_, len(self))
 
+    def replaced(self, old: str, new: str) -> "Cells":
+        return Cells.of(cell.replace(old, new) for cell in self.text)
+
     def filled_down(self) -> "Cells":
         """Where a label is written once, at the top of its block of rows, give it to all of them."""
         codes, texts = self.coded
@@ -133,6 +136,9 @@ class SeriesCells(Cells):
 
     def blank(self) -> Bools:
         return np.asarray((self._stripped == "").to_numpy())
+
+    def replaced(self, old: str, new: str) -> Cells:
+        return SeriesCells(self.values.str.replace_all(old, new, literal=True))
 
     @cached_property
     def _stripped(self) -> Any:

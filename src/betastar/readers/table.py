@@ -72,6 +72,11 @@ class Table:
             self, columns=[column.take(rows) for column in self.columns], numbers=self.numbers[rows]
         )
 
+    def select(self, indices: Sequence[int]) -> Self:
+        return replace(
+            self, header=[self.header[at] for at in indices], columns=[self.columns[at] for at in indices]
+        )
+
     def with_column(self, heading: str, cells: Cells) -> Self:
         return replace(self, header=[*self.header, heading], columns=[*self.columns, cells])
 

@@ -31,6 +31,19 @@ def test_several_pairs_are_groups(read, content):
     assert content(read(table, where={"pair": "cat"})) == AB
 
 
+def test_each_pair_keeps_the_columns_that_are_asked_for(read):
+    table = "auc,size,x_p,x_r,x_f,y_p,y_r,y_f,who // .6,1,.9,.5,0,.4,.3,0,a // .7,2,.8,.7,0,.2,.6,0,b"
+    [_, (key, board)] = read(
+        table, by="size", where={"size": "2"}, scores=["auc"], columns={"method": "who"}
+    ).boards
+    assert (key, board.names, board.recall[0], board.own_scores[0][1][0]) == (
+        {"size": "2", "pair": "y"},
+        ("b",),
+        0.6,
+        0.7,
+    )
+
+
 def test_a_plain_pair_does_not_stand_alone_in_a_training_log(read, content):
     table = "epoch,loss,precision,recall,{0}_precision,{0}_recall // 1,.5,.9,.5,.4,.3 // 2,.4,.8,.7,.3,.4"
     assert list(content(read(table.format("val")))) == ["plain", "val"]

@@ -42,7 +42,7 @@ def read(text: str, is_header: IsHeader) -> Table:
 
 def _rows(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
     if separator.startswith(" "):
-        text = re.sub(r"(?m)^ +| +(?=\r|$)", "", text)
+        text = re.sub(r"(?m)^ +|(?<! ) ++(?=\r|$)", "", text)
     if separator == "  ":
         text, separator = re.sub("  +", "\t", text), "\t"
     return csv.reader(

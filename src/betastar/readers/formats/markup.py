@@ -8,7 +8,7 @@ from typing import Any
 from betastar.errors import InputError
 from betastar.readers.table import Table, check_size
 
-RULE = re.compile(r"^[ |:]*-[ :-]*\|[ |:-]*-[ |:]*\r?$", re.MULTILINE)
+RULE = re.compile(r"^(?=[ |:-]++\r?$)(?=.*\|)(?=.*-)", re.MULTILINE)
 """The line under the header of a Markdown table."""
 GAP = re.compile(r"(?<=\|)[ \t\r]*(?:\n[ \t\r]*){2,}(?=\|)(?!.*\n[ |:]*-[ |:-]*\r?$)", re.MULTILINE)
 """Empty lines within a table, at which Markdown would end it."""

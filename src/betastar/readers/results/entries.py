@@ -9,7 +9,14 @@ from betastar.core.arrays import Bools, Floats
 from betastar.model.groups import Key
 from betastar.readers.cells import Cells, numbered
 from betastar.readers.files import located
-from betastar.readers.results.naming import Origin, name_column, name_rows, summary_rows, with_joined_name
+from betastar.readers.results.naming import (
+    Origin,
+    may_label,
+    name_column,
+    name_rows,
+    summary_rows,
+    with_joined_name,
+)
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.roles import Roles, main_sets, result_columns
 from betastar.readers.results.selection import Selection
@@ -28,7 +35,10 @@ class Request:
     scores: Sequence[str]
 
     def mentions(self, heading: str) -> bool:
-        asked = [*self.by, *self.where.columns, *self.columns.get("method", "").split("+")]
+        method = (
+            [self.columns["method"], *self.columns["method"].split("+")] if "method" in self.columns else []
+        )
+        asked = [*self.by, *self.where.columns, *self.scores, *method]
         return plain(heading) in map(plain, asked)
 
 
@@ -80,14 +90,26 @@ def _read_sets(table: Table, origin: Origin, request: Request, notes: Notes) -> 
     sets = result_columns(table, request.columns)
     if not request.mentions(pair):
         sets = main_sets(sets, notes)
+    # Each of many sets is read with only the columns that bear on it.
+    shared = [
+        index
+        for index, heading in enumerate(table.header)
+        if len(sets) == 1
+        or request.mentions(heading)
+        or index >= origin.width
+        or may_label(heading, table.columns[index])
+    ]
     for label, roles in sets.items():
-        own, keys = table, origin.keys
+        indices = sorted({*shared, *roles.values()})
+        own, keys = table.select(indices), origin.keys
+        width = len(indices) - (len(table.header) - origin.width)
         if len(sets) > 1 or request.mentions(pair) or (label and origin.shares_file):
-            own, keys = table.with_constant(pair, label or "plain"), [*keys, pair]
+            own, keys = own.with_constant(pair, label or "plain"), [*keys, pair]
         chosen = request.where.rows(own, notes)
         if chosen.any():
             own = with_joined_name(own, request.columns.get("method", ""))
-            yield _read(own, roles, chosen, replace(origin, keys=keys), request, notes)
+            places = {role: indices.index(index) for role, index in roles.items()}
+            yield _read(own, places, chosen, replace(origin, keys=keys, width=width), request, notes)
 
 
 def _read(

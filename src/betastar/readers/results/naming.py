@@ -54,6 +54,13 @@ def with_joined_name(table: Table, method: str) -> Table:
     return table.with_column(method, Cells.of(" ".join(row) for row in zip(*parts, strict=True)))
 
 
+def may_label(heading: str, cells: Cells) -> bool:
+    """Whether a column may say what a row is, rather than how well it did."""
+    if name_rank(heading) is not None:
+        return True
+    return not measure(heading) and (bool(SETTING.fullmatch(heading.casefold())) or not is_numeric(cells))
+
+
 def name_column(
     table: Table, taken: Collection[int], groups: Ints, origin: Origin
 ) -> tuple[int | None, bool]:
@@ -67,10 +74,9 @@ def name_column(
         return next(iter(named), None), False
     fit = {}
     for index, cells in free.items():
-        heading, numeric = table.header[index], is_numeric(cells)
-        dated = DATE_HEADING.search(heading) or DATE.match(cells.at(0))
-        if not (measure(heading) or dated) and (not numeric or SETTING.fullmatch(heading.casefold())):
-            fit[index] = (not numeric, _apart(cells, groups), bool(heading))
+        heading = table.header[index]
+        if may_label(heading, cells) and not (DATE_HEADING.search(heading) or DATE.match(cells.at(0))):
+            fit[index] = (not is_numeric(cells), _apart(cells, groups), bool(heading))
     telling = [index for index in fit if fit[index][1] > groups.max() + 1]
     return max(telling, key=fit.__getitem__, default=None), bool(telling)
 

@@ -44,6 +44,11 @@ def is_numeric(cells: Cells) -> bool:
 def read_numbers(columns: Mapping[str, Cells], counts: bool) -> tuple[dict[str, Floats], set[str]]:
     """Each column's numbers, NaN where a cell holds none; and the columns in which a cell has a % sign."""
     numbers = {key: cells.floats.copy() for key, cells in columns.items()}
+    if not counts:
+        # Here a comma can only be a decimal mark, so a long column of them is read in one go.
+        for key, cells in columns.items():
+            unread = np.isnan(numbers[key])
+            numbers[key][unread] = cells.take(unread).replaced(",", ".").floats
     rest = {key: cells.take(np.isnan(numbers[key])).coded for key, cells in columns.items()}
     written = {key: [digits_of(text) or "" for text in texts] for key, (_, texts) in rest.items()}
     commas = [digits for own in written.values() for digits in own if "," in digits]

@@ -1,6 +1,7 @@
 """Which columns of a table hold its results."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from betastar.errors import InputError
@@ -42,13 +43,15 @@ def main_sets(sets: dict[str, Roles], notes: Notes) -> dict[str, Roles]:
 
 def _sets(found: Mapping[int, Measure], needed: Sequence[str]) -> dict[str, Roles]:
     sets = {}
-    leaders = {own.qualifier: own.label for own in found.values() if own.role == needed[0]}
-    for qualifier, label in leaders.items():
-        alike = {index: own for index, own in found.items() if own.qualifier == qualifier}
+    by_qualifier: dict[frozenset[str], dict[int, Measure]] = defaultdict(dict)
+    for index, own in found.items():
+        by_qualifier[own.qualifier][index] = own
+    for alike in by_qualifier.values():
         claims = {role: _claims(alike, role) for role in _with_optional(needed)}
         if all(claims[role] for role in needed):
             if any(len(claims[role]) > 1 for role in needed):
                 return {}
+            label = alike[claims[needed[0]][0]].label
             sets[label] = {role: own[0] for role, own in claims.items() if len(own) == 1}
     if sets:
         return sets
