@@ -39,8 +39,14 @@ class Sweep:
 
     @classmethod
     def of(cls, truth: Bools, scores: Array) -> "Sweep":
-        positives = Positives.of(scores[truth])
-        return positives.sweep(positives.tally(scores[~truth]))
+        positives = Positives.of(scores.compress(truth))
+        # Only the negatives that some threshold flags are copied and sorted.
+        flagged = scores[(scores >= positives.scores[0]) & ~truth]
+        tally = np.zeros(2 * len(positives.scores) + 1, np.int64)
+        tally[0] = len(scores) - positives.weights.sum() - len(flagged)
+        positives._add(flagged, tally)
+        del flagged
+        return positives.sweep(tally)
 
     @property
     def positives(self) -> float:
@@ -108,24 +114,28 @@ class Positives:
         tally = np.zeros(2 * len(self.scores) + 1, np.int64) if into is None else into
         within = negatives >= self.scores[0]
         if np.count_nonzero(within) < negatives.size / 4:
-            ordered = negatives[within]
-            tally[0] += negatives.size - ordered.size
+            self._add(few := negatives[within], tally)
+            tally[0] += negatives.size - few.size
         else:
-            ordered = negatives.flatten()
+            self._add(negatives.flatten(), tally)
+        return tally
+
+    def _add(self, ordered: Array, tally: Ints) -> None:
+        """Sort the negatives in place, and add them to a tally."""
         # NumPy sorts single bytes by radix only when asked for a stable sort.
         ordered.sort(kind="stable" if ordered.itemsize == 1 else None)
         # Look up the fewer among the many.
-        if len(ordered) > len(self.scores):
+        if 2 * len(ordered) > len(self.scores):
             below, through = _bounds(ordered, self.scores)
             tally[:-1:2] += below
-            tally[1::2] += through - below
+            tally[1::2] -= below
+            tally[1::2] += through
             tally[2::2] -= through
             tally[-1] += len(ordered)
         elif len(ordered):
             distinct, counts = _runs(ordered)
             below, through = _bounds(self.scores, distinct)
             np.add.at(tally, below + through, counts)
-        return tally
 
     def sweep(self, tally: Ints) -> Sweep:
         """The sweep, given the sum of the tallies of all negatives."""

@@ -1,8 +1,9 @@
 """From scores to areas, operating points, and the leaderboard at those points."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack, cast
 
 import numpy as np
@@ -12,11 +13,13 @@ from betastar.analysis.verdict import RankOptions, check_options
 from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.binomial import positives_needed
 from betastar.core.sweep import Sweep, mirror
+from betastar.core.threads import mapped
 from betastar.counting.draws import LabelCases, ScoreCases
-from betastar.counting.labels import NO_POSITIVES, Entry, assemble, board_of, class_key
+from betastar.counting.labels import NO_POSITIVES, Entry, assemble, board_of, class_key, confusion
 from betastar.errors import InputError
-from betastar.model.counts import Counts
+from betastar.model.counts import Cases, Counts
 from betastar.model.groups import Key
+from betastar.model.leaderboard import Leaderboard
 from betastar.model.scores import (
     Comparison,
     Curve,
@@ -28,8 +31,9 @@ from betastar.model.scores import (
 )
 from betastar.readers.cases import read_cases
 from betastar.readers.cases.choice import not_scores
+from betastar.readers.cases.columns import Column
 from betastar.readers.cases.numbers import scores_of
-from betastar.readers.cases.per_class import scores_by_class
+from betastar.readers.cases.per_class import columns_by_class
 from betastar.readers.cases.table import CaseOptions, CaseTable
 
 
@@ -76,13 +80,13 @@ def rank_scores(
     table = read_cases(y_true, y_score, not_scores, cast(CaseOptions, given))
     scorers: list[Scorer] = []
     entries: list[Entry] = []
-    for key, truth, scores, name_case in _tasks(table):
+    for key, truth, scores, cases in _tasks(table):
         if not (scores and truth.any()):
             entries.append((key, NO_POSITIVES if scores else "No column holds scores for this class."))
             continue
-        own, entry = _judge(key, truth, scores, name_case, rule)
+        own = mapped(partial(_scorer, key, truth, cases, rule), list(scores.items()), len(truth))
         scorers += own
-        entries.append(entry)
+        entries.append((key, _board(own, truth, scores.values(), rule)))
     board = analyse(assemble(table, entries), **ranking)
     aim = (min_recall or 1.0) if threshold is None else None
     bounds = tuple(wanted_bounds) or (0.95, 0.99, 0.999)
@@ -109,6 +113,10 @@ class _Rule:
         check_share("--max-fpr", self.max_fpr)
         check_share("--min-recall", 1 if self.min_recall is None else self.min_recall)
 
+    def rising(self, scores: Array) -> Array:
+        """Scores that are higher for positives."""
+        return scores if self.comparison == ">=" else mirror(scores)
+
     def flags(self, scores: Array) -> Bools:
         """The threshold is read in the scores' own precision, as NumPy reads `scores >= 0.7`."""
         with np.errstate(over="ignore"):
@@ -117,73 +125,66 @@ class _Rule:
             )
 
 
-_Namer = Callable[[int], str]
-
-
-def _tasks(table: CaseTable) -> Iterator[tuple[Key, Bools, dict[str, Array], _Namer]]:
-    """Each group's truth and scores, and what its cases are called."""
-    classes = table.classes
+def _tasks(table: CaseTable) -> Iterator[tuple[Key, Bools, dict[str, Array], Column]]:
+    """Each group's truth and scores, and a column that names its cases."""
+    classes, tasks = table.classes, []
+    scores = mapped(scores_of, table.methods, len(table.truth))
     if classes.positive is None:
         codes = classes.codes(table.truth)
-        tasks = [(name, code, own) for code, (name, own) in enumerate(scores_by_class(table).items())]
+        for code, (name, places) in enumerate(columns_by_class(table).items()):
+            tasks.append((name, code, {method: scores[place] for method, place in places.items()}))
     else:
         codes = classes.flags(table.truth)
-        tasks = [("", True, {method.name: scores_of(method) for method in table.methods})]
+        tasks.append(("", True, {each.name: own for each, own in zip(table.methods, scores, strict=True)}))
     for key, rows in table.groups():
-        truth = table.truth if isinstance(rows, slice) else table.truth.take(cast(Ints, rows))
-        for name, code, scores in tasks:
-            own = {method: values[rows] for method, values in scores.items()}
-            yield class_key(key, name) if name else key, codes[rows] == code, own, truth.case
+        cases = table.truth if isinstance(rows, slice) else table.truth.take(cast(Ints, rows))
+        for name, code, named in tasks:
+            own = {method: values[rows] for method, values in named.items()}
+            yield class_key(key, name) if name else key, codes[rows] == code, own, cases
 
 
-def _judge(
-    key: Key, truth: Bools, scores: Mapping[str, Array], name_case: _Namer, rule: _Rule
-) -> tuple[list[Scorer], Entry]:
-    positives, scorers, kept = np.flatnonzero(truth), [], []
-    for method, values in scores.items():
-        rising = values if rule.comparison == ">=" else mirror(values)
-        sweep = Sweep.of(truth, rising)
-        curve = Curve(sweep, rule.comparison)
-        if rule.threshold is None:
-            point = curve.at_recall(rule.min_recall or 1)
-            kept.append(rising)
-        else:
-            kept.append(flagged := rule.flags(values))
-            tp = int(np.count_nonzero(flagged[positives]))
-            fp = int(np.count_nonzero(flagged)) - tp
-            point = OperatingPoint(
-                rule.threshold, rule.comparison, tp, fp, len(positives) - tp, sweep.negatives - fp
-            )
-        auroc, precision, partial = (
-            (sweep.auroc(), sweep.average_precision(), sweep.auroc(rule.max_fpr))
-            if sweep.negatives
-            else (None,) * 3
-        )
-        hardest = _hardest(
-            curve, rising[positives], lambda place: name_case(int(positives[place])), rule.hardest
-        )
-        scorers.append(Scorer(method, key, auroc, precision, partial, point, tuple(hardest), curve))
+def _scorer(key: Key, truth: Bools, cases: Column, rule: _Rule, item: tuple[str, Array]) -> Scorer:
+    method, scores = item
+    rising = rule.rising(scores)
+    sweep = Sweep.of(truth, rising)
+    curve = Curve(sweep, rule.comparison)
+    if rule.threshold is None:
+        point = curve.at_recall(rule.min_recall or 1)
+    else:
+        counts = confusion(truth, [rule.flags(scores)]).columns().values()
+        point = OperatingPoint(rule.threshold, rule.comparison, *(int(each[0]) for each in counts))
+    hardest = tuple(_hardest(curve, truth, rising, cases, rule.hardest))
+    if not sweep.negatives:
+        return Scorer(method, key, None, None, None, point, hardest, curve)
+    areas = sweep.auroc(), sweep.average_precision(), sweep.auroc(rule.max_fpr)
+    return Scorer(method, key, *areas, point, hardest, curve)
+
+
+def _board(
+    scorers: Sequence[Scorer], truth: Bools, scores: Iterable[Array], rule: _Rule
+) -> Leaderboard | str:
     points = [each.operating_point for each in scorers]
     counts = Counts(*np.array([(each.tp, each.fp, each.fn, each.tn) for each in points]).T)
-    cases = (
-        ScoreCases(truth, kept, rule.min_recall or 1) if rule.threshold is None else LabelCases(truth, kept)
-    )
-    return scorers, (key, board_of(list(scores), counts, cases))
+    cases: Cases
+    if rule.threshold is None:
+        cases = ScoreCases(truth, list(map(rule.rising, scores)), rule.min_recall or 1)
+    else:
+        cases = LabelCases(truth, list(map(rule.flags, scores)))
+    return board_of([each.method for each in scorers], counts, cases)
 
 
-def _hardest(curve: Curve, scores: Array, name_case: _Namer, count: int) -> Iterator[HardCase]:
-    """`scores` are those of the positives, as they were swept."""
+def _hardest(curve: Curve, truth: Bools, rising: Array, cases: Column, count: int) -> Iterator[HardCase]:
     sweep = curve.sweep
     lowest = sweep.thresholds[::-1][: max(count, 1)]
-    places = np.flatnonzero(scores <= lowest[-1])
-    for place in places[scores[places].argsort(kind="stable")[:count]]:
-        step = len(sweep.tp) - 1 - int(lowest.searchsorted(scores[place]))
+    rows = np.flatnonzero(truth & (rising <= lowest[-1]))
+    for row in rows[rising[rows].argsort(kind="stable")[:count]].tolist():
+        step = len(sweep.tp) - 1 - int(lowest.searchsorted(rising[row]))
         without = curve.at_step(step - 1) if step else None
         left = without.fp if without else 0
         yield HardCase(
-            name_case(place),
+            cases.case(row),
             curve.at_step(step).threshold,
-            misses=without.fn if without else len(scores),
+            misses=without.fn if without else int(sweep.positives),
             false_alarms_saved=int(sweep.fp[-1]) - left,
             false_alarms_left=left,
             threshold=without.threshold if without else None,

@@ -10,6 +10,7 @@ from betastar.errors import InputError
 from betastar.readers.cases.choice import Objection, methods_among
 from betastar.readers.cases.classes import Classes
 from betastar.readers.cases.columns import Column
+from betastar.readers.cases.join import Index
 from betastar.readers.cases.table import CaseOptions, CaseTable
 from betastar.readers.cells import Cells
 from betastar.readers.files import is_path
@@ -31,6 +32,8 @@ def from_arrays(y_true: Any, predictions: Any, objection: Objection, options: Ca
                 f"{column.place} has {len(column):,} values and y_true has {len(truth):,}. "
                 "Give one for each case."
             )
+    if ids:
+        Index(ids[0], by)  # Refuses repeats.
     truth, *methods = (replace(column, ids=ids[0].cells if ids else None) for column in [truth, *methods])
     classes = Classes(truth, options.get("pos_label"), options.get("each_class", False))
     if chosen := options.get("methods"):

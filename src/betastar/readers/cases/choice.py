@@ -23,10 +23,16 @@ Objection = Callable[[Column, Classes], str | None]
 """Says why a column cannot be a method's predictions."""
 
 
-def id_rank(heading: str) -> int | None:
-    """How surely a heading is that of an id, from 0 for the surest. None if it is not."""
-    words = _words(heading)
-    return next((rank for rank, pattern in enumerate(IDS) if re.fullmatch(pattern, words)), None)
+def id_rank(column: Column) -> int | None:
+    """How surely a column is an id, from 0 for the surest. None if it is not."""
+    words = _words(column.name)
+    rank = next((rank for rank, pattern in enumerate(IDS) if re.fullmatch(pattern, words)), None)
+    # Scores may be headed "image" or "prob_no".
+    return None if rank == 1 and has_fractions(column) else rank
+
+
+def has_fractions(column: Column) -> bool:
+    return any(map(is_fraction, column.sample.coded[1]))
 
 
 def not_labels(column: Column, classes: Classes) -> str | None:
@@ -35,7 +41,7 @@ def not_labels(column: Column, classes: Classes) -> str | None:
     keys = {key(text) for text in texts} - {""}
     if not any(texts):
         return "empty"
-    if any(pair >= keys for pair in BINARY) or any(map(is_fraction, texts)):
+    if any(pair >= keys for pair in BINARY) or has_fractions(column):
         return None
     shared = keys & classes.known.keys()
     share = np.array([key(text) in shared for text in texts]).take(codes).mean()
@@ -43,10 +49,7 @@ def not_labels(column: Column, classes: Classes) -> str | None:
 
 
 def not_scores(column: Column, classes: Classes) -> str | None:
-    values = column.cells.values
-    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
-        return None
-    return None if holds_numbers(column) else "not numbers"
+    return None if column.is_typed or holds_numbers(column) else "not numbers"
 
 
 def methods_among(
@@ -56,7 +59,7 @@ def methods_among(
 
     `leading` is the table's first column, if that has no other use.
     """
-    reasons = {column: _by_heading(column.name) for column in columns}
+    reasons = {column: _by_heading(column) for column in columns}
     unclaimed = [column for column in columns if not reasons[column]]
     for column in unclaimed:
         reasons[column] = objection(column, classes)
@@ -67,10 +70,10 @@ def methods_among(
     return taken, [f"{quoted(column.name)} ({reasons[column]})" for column in columns if column not in taken]
 
 
-def _by_heading(heading: str) -> str | None:
-    if id_rank(heading) is not None:
-        return "an id" if plain(heading) else "no heading"
-    return "not a prediction" if re.fullmatch(BOOKKEEPING, _words(heading)) else None
+def _by_heading(column: Column) -> str | None:
+    if id_rank(column) is not None:
+        return "an id" if plain(column.name) else "no heading"
+    return "not a prediction" if re.fullmatch(BOOKKEEPING, _words(column.name)) else None
 
 
 def _numbers_rows(column: Column, is_leading: bool) -> bool:

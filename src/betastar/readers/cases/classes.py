@@ -1,6 +1,7 @@
 """Labels, however they are spelled, as the classes of the truth."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -25,7 +26,7 @@ def key(label: str) -> str:
     >>> [key(label) for label in ("TRUE", "1,0", "−1", "Scratch", "A", "NaN")]
     ['1', '1', '-1', 'scratch', 'A', '']
     """
-    folded = label.casefold().replace("−", "-")
+    folded = unicodedata.normalize("NFKC", label).casefold().replace("−", "-")
     if _NUMBER.fullmatch(folded):
         return f"{(Decimal(folded.replace(',', '.')) + 0).normalize():f}"
     return "" if folded in MISSING else WORDS.get(folded, folded if len(label) > 1 else label)
@@ -65,7 +66,7 @@ class Classes:
                 f"{self.truth.place}: The labels are {labels}. Say which is positive with --positive "
                 f"(pos_label= in Python){', or rank each with --each-class' * (len(self.names) > 2)}."
             )
-        if key(text := as_text(given)) not in self.names and len(self.names) > 1:
+        if key(text := as_text(given)) not in self.names and (len(self.names) > 1 or not key(text)):
             raise InputError(
                 f"{self.truth.place}: No case has the label {quoted(text)}. Give --positive one of {labels}."
             )
@@ -87,7 +88,7 @@ class Classes:
 
     def flags(self, column: Column) -> Bools:
         """Where a column has the positive label."""
-        flagged = np.equal(self._lookup(column), self.known[self.positive or ""])
+        flagged = np.equal(self._lookup(column), self.known[str(self.positive)])
         codes = column.coded[0]
         if codes.dtype == np.bool_ and flagged[0] != flagged[1]:
             return np.asarray(codes if flagged[1] else ~codes)

@@ -65,10 +65,22 @@ class Column:
             other = int(differs.argmax())
             if np.count_nonzero(np.asarray(values == values[other])) == np.count_nonzero(differs) > 0:
                 return differs, [self.cells.at(0), self.cells.at(other)]
-        if is_array and values.dtype.kind in "iuf":
+        if self.is_typed:
             distinct = np.unique(values)
             return distinct.searchsorted(values), Cells(distinct).text
         return self.cells.coded
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is an array of numbers, not text."""
+        return isinstance(self.cells.values, np.ndarray) and self.cells.values.dtype.kind in "biuf"
+
+    @cached_property
+    def distinct(self) -> int:
+        if not self.is_typed:
+            return self.cells.distinct
+        ordered = np.sort(self.cells.values)
+        return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
     def first(self, text: str) -> int:
         """The first row that holds a text."""

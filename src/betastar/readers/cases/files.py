@@ -84,12 +84,12 @@ def _find_truth(sheet: Sheet) -> Column:
 def _ids(
     first: Sheet, others: Sequence[Sheet], used: Sequence[Column], options: CaseOptions
 ) -> Column | None:
-    given = options.get("id")
+    given, apart = options.get("id"), options.get("truth_file") is not None
     if given is None:
-        ids = find_id(first, others, used)
+        ids = find_id(first, others, used, any_heading=apart)
     else:
         ids = None if given == "none" and given not in first else first[given]
-    if ids is None and options.get("truth_file") is not None:
+    if ids is None and apart:
         raise InputError(
             f"{first.place} and the predictions share no column of ids, so their rows cannot be matched. "
             "Give every file one with the same heading, and name it with --id."
@@ -125,7 +125,8 @@ def _methods(
         others.append(f"{quoted(truth)} (headed like the truth)")
     if not methods:
         left_out = f" It has {phrase(others)}." if others else ""
-        raise InputError(f"{sheet.place}: No column holds predictions.{left_out} Name them with --method.")
+        remedy = "Name them with --method" + ", or give this file as --truth-file" * (not apart)
+        raise InputError(f"{sheet.place}: No column holds predictions.{left_out} {remedy}.")
     if others:
         notes.append(f"Left out {phrase(others)}. To choose the columns yourself, use --method.")
     return methods

@@ -1,35 +1,39 @@
 """The ids of cases, and the rows of a submission in the order of the truth."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from betastar.core.arrays import Ints
 from betastar.errors import InputError
-from betastar.readers.cases.choice import id_rank
+from betastar.readers.cases.choice import has_fractions, id_rank
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.sheet import Sheet
 from betastar.readers.table import listed, quoted
 
 
-def find_id(sheet: Sheet, others: Sequence[Sheet], used: Sequence[Column]) -> Column | None:
-    """The column that tells cases apart. In a join it may have any heading that all the files share."""
-    shared = [
-        column
-        for column in sheet.columns
-        if column not in used and all(column.name in other for other in others)
-        if id_rank(column.name) is not None or (others and not _has_fractions(column))
-    ]
-    shared.sort(key=lambda column: 3 if (rank := id_rank(column.name)) is None else rank)
-    # Where files share an id, their row numbers must not stand in for it.
-    if others and shared and id_rank(shared[0].name) in (0, 1):
-        shared = [column for column in shared if id_rank(column.name) != 2]
-    groups = int(np.prod([len(column.coded[1]) for column in used[1:]]))
-    unique = (column for column in shared if _distinct(column) == len(column))
-    nearly = (column for column in shared if 2 * groups * _distinct(column) > len(column))
-    return next(unique, None) or next((each for each in nearly if others or id_rank(each.name) != 2), None)
+def find_id(
+    sheet: Sheet, others: Sequence[Sheet], used: Sequence[Column], any_heading: bool
+) -> Column | None:
+    """The column that tells cases apart, or else one that nearly does, so that its repeats are reported."""
+    shared = [each for each in sheet.columns if each not in used and all(each.name in own for own in others)]
+    ranks = {each: id_rank(each) for each in shared}
+    ids = [each for rank in (0, 1) for each in shared if ranks[each] == rank]
+    ids += [each for each in shared if any_heading and ranks[each] is None and not has_fractions(each)]
+    groups = math.prod(each.distinct for each in used[1:])
+    return next(
+        chain(
+            (each for each in ids if each.distinct == len(each)),
+            (each for each in ids if 2 * groups * each.distinct > len(each)),
+            # Row numbers come last, since they match whatever the order of the cases.
+            (each for each in shared if ranks[each] == 2 and each.distinct == len(each)),
+        ),
+        None,
+    )
 
 
 class Index:
@@ -37,8 +41,8 @@ class Index:
 
     def __init__(self, ids: Column, by: Sequence[Column]) -> None:
         self.ids = replace(ids, ids=None)
-        self.by = by if _distinct(ids) < len(ids) else []
-        if _distinct(ids) < len(ids):
+        self.by = by if ids.distinct < len(ids) else []
+        if ids.distinct < len(ids):
             _check_once(
                 self.ids, self._keys(ids, self.by), "If it is no id, name one with --id, or give --id none."
             )
@@ -74,7 +78,7 @@ class Index:
     def _by_number(self) -> bool:
         """A spreadsheet turns 007 into 7, and a data frame turns 7 into 7.0."""
         numbers = self.ids.cells.floats
-        return bool((np.abs(numbers) < 2**53).all()) and len(np.unique(numbers)) == _distinct(self.ids)
+        return bool((np.abs(numbers) < 2**53).all()) and len(np.unique(numbers)) == self.ids.distinct
 
     def _keys(self, ids: Column, by: Sequence[Column]) -> Sequence[Hashable]:
         keys = ids.cells.floats.tolist() if self._by_number else ids.cells.text
@@ -92,14 +96,3 @@ def _check_once(ids: Column, keys: Sequence[Hashable], remedy: str = "") -> None
                 f"The case {quoted(ids.cells.at(row))} is repeated from {ids.case(seen[key])}. "
                 f"Keep one row for each case. {remedy}".strip(),
             )
-
-
-def _has_fractions(column: Column) -> bool:
-    numbers = column.sample.cells.floats
-    return bool((numbers != np.rint(numbers))[~np.isnan(numbers)].any())
-
-
-def _distinct(column: Column) -> int:
-    values = column.cells.values
-    is_typed = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
-    return len(column.coded[1]) if is_typed else column.cells.distinct

@@ -1,11 +1,11 @@
 """Scores as exact numbers, however they are written."""
 
-import re
 from contextlib import suppress
 
 import numpy as np
 
 from betastar.core.arrays import Array, Floats
+from betastar.errors import InputError
 from betastar.readers.cases.classes import WORDS, key
 from betastar.readers.cases.columns import Column
 from betastar.readers.cells import Cells, SeriesCells
@@ -17,15 +17,13 @@ _DECIMAL_COMMA = r"-?\d*,\d+(e[-+]?\d+)?"
 
 def scores_of(column: Column) -> Array:
     """Numbers keep their type. Text becomes float64, or int64 where that alone is exact."""
-    values = column.cells.values
-    is_typed = isinstance(values, np.ndarray) and values.dtype.kind in "biuf"
-    scores: Array = values if is_typed else _parsed(column)
+    scores: Array = column.cells.values if column.is_typed else _parsed(column)
     if np.isnan(scores.min()):
         row = int(np.isnan(scores).argmax())
         text = column.cells.at(row)
         cause = f"{quoted(text)} is not a number" if key(text) else f"The score is {text or 'missing'}"
         raise column.error(row, f"{cause}. Give every case a score, or leave the method out with --method.")
-    if not is_typed and max(scores.max(), -scores.min()) >= 2**53:
+    if not column.is_typed and max(scores.max(), -scores.min()) >= 2**53:
         with suppress(ValueError, OverflowError):
             return np.array(list(map(int, column.cells.text)), np.int64)
     return scores.view(np.uint8) if scores.dtype == np.bool_ else scores
@@ -33,53 +31,66 @@ def scores_of(column: Column) -> Array:
 
 def holds_numbers(column: Column) -> bool:
     """Whether most of what a column holds is numbers. One that holds NaN alone is a failed method."""
-    texts = [text for text in column.sample.cells.text if text]
-    known = [text for text in texts if key(text)]
-    numbers = sum(bool(digits_of(text)) or "inf" in text.lower()[:4] for text in known)
-    return bool(texts) and 2 * numbers >= len(known)
+    cells = column.sample.cells
+    others = cells.take(np.isnan(cells.floats)).text
+    words = sum(bool(key(text) and not digits_of(text)) for text in others)
+    filled = len(cells) - others.count("")
+    return filled > 0 and 2 * words <= filled
 
 
 def _parsed(column: Column) -> Floats:
-    scores = column.cells.floats
+    """All at once where the cells are plain, and then each distinct text of those that are not."""
+    commas = _has_decimal_commas(column.sample.cells)
+    if commas and (pointed := column.sample.cells.written_as(r"-?[1-9]\d{0,2}\.\d{3}")).any():
+        raise _ambiguous(column.sample, int(pointed.argmax()))
+    scores = _floats(column.cells, commas)
     rows = np.flatnonzero(np.isnan(scores))
     if not len(rows):
         return scores
-    scores, rest = scores.copy(), column.cells.take(rows)
-    thousands = _commas_mark_thousands(column, rest)
-    if not thousands:
-        scores[rows] = _with_points(rest).floats
-        rows = np.flatnonzero(np.isnan(scores))
-    codes, texts = column.cells.take(rows).coded
+    scores, (codes, texts) = scores.copy(), column.cells.take(rows).coded
+    thousands = not commas and _commas_mark_thousands(column, texts, len(rows))
     scores[rows] = Cells.of(_plain(text, thousands) for text in texts).floats[codes]
     return scores
 
 
-def _commas_mark_thousands(column: Column, rest: Cells) -> bool:
-    """Whether 1,234 is a thousand and more. If every cell is like that, their order is the same anyway."""
-    grouped = rest.written_as(COMMA_THOUSANDS.pattern)
-    if not grouped.any() or (rest.written_as(_DECIMAL_COMMA) & ~grouped).any():
-        return False
-    if column.cells.written_as(r".*(\.|,\d{3},).*").any():
+def _has_decimal_commas(cells: Cells) -> bool:
+    """Whether some cell, such as 0,5, cannot be read in any other way."""
+    return bool((cells.written_as(_DECIMAL_COMMA) & ~cells.written_as(COMMA_THOUSANDS.pattern)).any())
+
+
+def _commas_mark_thousands(column: Column, texts: list[str], rows: int) -> bool:
+    """Whether 1,234 is over a thousand. If every cell is like that, their order is the same anyway."""
+    grouped = list(filter(COMMA_THOUSANDS.fullmatch, texts))
+    if any("." in text or text.count(",") > 1 for text in grouped):
         return True
-    if len(rest) < len(column):
-        text = rest.at(int(grouped.argmax()))
-        raise column.error(
-            column.first(text),
-            f"The comma in {text} may mark decimals or thousands. Save the scores with decimal points only.",
-        )
+    if grouped and rows < len(column) and not _has_decimal_commas(Cells.of(texts)):
+        raise _ambiguous(column, column.first(grouped[0]))
     return False
 
 
-def _with_points(cells: Cells) -> Cells:
-    if isinstance(cells, SeriesCells):
-        return SeriesCells(cells.values.str.replace(",", ".", literal=True))
-    return Cells.of(text.replace(",", ".") for text in cells.text)
+def _ambiguous(column: Column, row: int) -> InputError:
+    return column.error(
+        row,
+        f"The mark in {column.cells.at(row)} may set off decimals or thousands. "
+        "Save the scores with decimal points, and no other marks.",
+    )
+
+
+def _floats(cells: Cells, commas: bool) -> Floats:
+    if not isinstance(cells, SeriesCells):
+        return (Cells.of(text.replace(",", ".") for text in cells.text) if commas else cells).floats
+    # Not `cells.floats`: before Python 3.12 a cached property lets only one thread work at a time.
+    text = cells.values.str.replace(",", ".", literal=True) if commas else cells.values
+    numbers = text.cast(float, strict=False)
+    return np.asarray(
+        (text.str.strip_chars().cast(float, strict=False) if numbers.has_nulls() else numbers).to_numpy()
+    )
 
 
 def _plain(text: str, thousands: bool) -> str:
     digits = digits_of(text) or WORDS.get(text.casefold(), text.replace("−", "-").replace("∞", "inf"))
-    if thousands or re.search(r",.*\.", digits):
-        digits = digits.replace(",", "") if COMMA_THOUSANDS.fullmatch(digits) else digits
+    if (thousands or "." in digits) and COMMA_THOUSANDS.fullmatch(digits):
+        digits = digits.replace(",", "")
     elif POINT_THOUSANDS.fullmatch(digits):
         digits = digits.replace(".", "")
     return digits.replace(",", ".").replace("%", "e-2")

@@ -2,21 +2,19 @@
 
 import re
 
-from betastar.core.arrays import Array
 from betastar.errors import InputError
 from betastar.readers.cases.classes import key
-from betastar.readers.cases.numbers import scores_of
 from betastar.readers.cases.table import CaseTable
 from betastar.readers.table import listed, quoted
 
 _MARKS = " _-.:/=()[]"
 
 
-def scores_by_class(table: CaseTable) -> dict[str, dict[str, Array]]:
-    """For each class of the truth, each method's scores."""
+def columns_by_class(table: CaseTable) -> dict[str, dict[str, int]]:
+    """For each class of the truth, the place of each method's scores among the table's `methods`."""
     names = table.classes.names
-    found: dict[str, dict[str, Array]] = {name: {} for name in names.values()}
-    for column in table.methods:
+    found: dict[str, dict[str, int]] = {name: {} for name in names.values()}
+    for place, column in enumerate(table.methods):
         fitting = [(method, names[key(end)]) for method, end in _splits(column.name) if key(end) in names]
         if not fitting:
             raise InputError(
@@ -26,7 +24,7 @@ def scores_by_class(table: CaseTable) -> dict[str, dict[str, Array]]:
         method, name = fitting[0]
         if method in found[name]:
             raise InputError(f"{column.place}: Another column has its method and class. Rename or drop one.")
-        found[name][method] = scores_of(column)
+        found[name][method] = place
     return found
 
 

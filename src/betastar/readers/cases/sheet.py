@@ -88,7 +88,7 @@ def _footer(rows: list[tuple[str, ...]]) -> int:
     """How many of the last rows are not cases."""
     firsts = [row[0] for row in rows]
     for count, (first, *rest) in enumerate(reversed(rows)):
-        is_remark = not any(rest) and (not first or " " in first or first.startswith("#"))
+        is_remark = not any(rest) and (not first or " " in first or first.startswith(("#", "```")))
         is_alone = not plain(first) or firsts.count(first) == 1
         if not ((is_remark or SUMMARY.fullmatch(first.strip("*: "))) and is_alone):
             return count

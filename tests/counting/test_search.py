@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import fbeta_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict
+
+from betastar import FairSearch, InputError, rank
+
+FEATURES, CLASSES = make_classification(300, weights=[0.8], flip_y=0.15, random_state=0)
+TRUTH = np.where(CLASSES, "NG", "OK")
+FAIR = FairSearch(pos_label="NG")
+
+
+def search(grid, cv=3):
+    return GridSearchCV(LogisticRegression(), grid, scoring=FAIR.scoring, refit=FAIR.refit, cv=cv).fit(
+        FEATURES, TRUTH
+    )
+
+
+def test_the_winner_has_the_best_f_at_the_candidates_own_beta():
+    weights = [{"NG": weight} for weight in (0.3, 1, 2, 4, 12)]
+    done = search({"class_weight": weights})
+    beta = rank(FAIR.leaderboard(done.cv_results_)).beta
+    guesses = [
+        cross_val_predict(LogisticRegression(class_weight=each), FEATURES, TRUTH, cv=3) for each in weights
+    ]
+    assert done.best_index_ == np.argmax(
+        [fbeta_score(TRUTH, each, beta=beta, pos_label="NG") for each in guesses]
+    )
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_candidate_that_fails_is_left_out():
+    done = search({"C": [-1, 1e-9, 1]})
+    assert done.best_params_ == {"C": 1}
+    assert FAIR.leaderboard(done.cv_results_).names == ("C=1e-09", "C=1")
+
+
+def test_a_fold_may_lack_positives():
+    folds = [(train, test[TRUTH[test] == "OK"]) for train, test in KFold(2).split(TRUTH)]
+    counts = FAIR.leaderboard(search({"C": [1]}, [*folds, *KFold(2).split(TRUTH)]).cv_results_).counts
+    assert (counts.tp + counts.fn, counts.fp + counts.tn) == (CLASSES.sum(), 2 * (1 - CLASSES).sum())
+
+
+def test_results_of_another_scoring_are_refused():
+    with pytest.raises(InputError, match="scoring="):
+        FAIR.refit({"mean_test_score": [0.5]})

@@ -1,0 +1,178 @@
+"""Tables of cases, as people save and type them."""
+
+import pandas as pd
+import pytest
+
+from betastar import InputError, count_labels, rank_scores
+from betastar.readers.formats import delimited
+
+TRUTH = "id,label\na,1\nb,0\nc,1\nd,0\n"
+
+
+@pytest.fixture(autouse=True, params=["csv", "polars"])
+def save(request, tmp_path, monkeypatch):
+    """Saves files in the current folder, to be read as small ones are and as large ones are."""
+    monkeypatch.chdir(tmp_path)
+    if request.param == "polars":
+        monkeypatch.setattr(delimited, "LARGE", 0)
+
+    def save(text, name="t.csv"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return name
+
+    return save
+
+
+def counts(board):
+    found = board.counts
+    return {name: each for name, *each in zip(board.names, found.tp, found.fp, found.fn, strict=True)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "truth,m\n1,1\n1,0\n0,1\n0,1\n",
+        "Run of May\n\nTRUTH;m\nTRUE;1,0\nyes;0,0\n\n;\nFalse;1,0\n0;1\n",
+        "truth , m\n +1 , 1.0\n1,−1\n-1, 1\n-1,1\n\nExported by the line\n",
+        ",id,fold,site,truth,m,\n0,7,0,x,1,1,\n1,8,1,y,1,0,\n2,9,0,x,0,1,\n3,5,1,y,0,1,\n",
+        "part,truth,m\na,1,1\nb,1,0\npart,truth,m\nc,0,1\nd,0,1\nTotal,2,3\n",
+        "Teil,truth,age,m\n1,1,54,1\n2,1,61,0\n3,0,1,1\n4,0,70,1\n",
+    ],
+)
+def test_labels_however_they_are_written(save, text):
+    assert counts(count_labels(None, save(text))) == {"m": [1, 2, 1]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "threshold"),
+    [
+        ("0,5;0,25;1,125", 0.5),
+        ("1.234,5;987,5;2.000,25", 1234.5),
+        ("1,234.5;987.5;2,000", 1234.5),
+        ("1,234;1,100;2,000", 1.234),
+        ("91.2%;0.5;100 %", 0.912),
+        (" −0.5 ;-inf;1E3", -0.5),
+        (f"{2**60 + 1};{2**60};{2**60 + 2}", 2**60 + 1),
+        ("TRUE;false;yes", 1),
+    ],
+)
+def test_scores_however_they_are_written(save, cells, threshold):
+    rows = [f"{truth};{cell}" for truth, cell in zip("101", cells.split(";"), strict=True)]
+    point = rank_scores("truth", save("\n".join(["truth;m", *rows]))).scorers[0].operating_point
+    assert (point.threshold, point.fp) == (threshold, 0)
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        ("0.5;NaN;0.7", 'column "m", row 3 .case "b".: The score is NaN'),
+        ("0.5;;0.7", "row 3 .*The score is missing"),
+        ("NaN;NaN;NaN", "row 2 .*The score is NaN"),
+        ("0.5;0.6;failed", 'row 4 .*"failed" is not a number'),
+        ("0.5;1,234;0.7", "row 3 .*decimals or thousands"),
+        ("0,5;1.234;0,7", "row 3 .*decimals or thousands"),
+    ],
+)
+def test_what_is_no_score_is_located(save, cells, words):
+    rows = [f"{id};1;0.5;{cell}" for id, cell in zip("abc", cells.split(";"), strict=True)]
+    with pytest.raises(InputError, match=f"^t.csv, .*{words}"):
+        rank_scores("truth", save("\n".join(["id;truth;other;m", *rows])))
+
+
+@pytest.mark.parametrize("heading", ["id", "caseID", "Unnamed: 0", "image_name", "Werkstück", "fold"])
+def test_an_id_is_no_method(save, heading):
+    found = rank_scores("truth", save(f"{heading},truth,m\n12,1,9\n7,0,3\n31,1,4\n"))
+    assert [each.method for each in found.scorers] == ["m"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("id,truth,m,n\na,1,1,1\nb,0,0,0.4\n", {}, 'column "n", row 3 .case "b".: 0.4 is a score'),
+        (
+            "truth,m,n\nNG,NG,1\nOK,NG,0\n",
+            {"pos_label": "NG"},
+            'column "n", row 2: .* never uses the label "1"',
+        ),
+        ("truth,m,n\n1,1,2\n0,0,1\n", {}, 'never uses the label "2"'),
+        ("truth,m\nNG,NG\nOK,NG\n", {}, "--positive"),
+        ("truth,m\nNG,NG\nOK,NG\n", {"pos_label": "bad"}, 'No case has the label "bad"'),
+        ("id,truth,m\na,1,1\nb,0,1\na,1,1\n", {}, 'row 4: The case "a" is repeated from row 2'),
+        ("id,truth,m\na,1,1\nb,,1\n", {}, 'column "truth", row 3 .*missing'),
+        ("truth,m,m\n1,1,0\n", {}, 'Several columns are headed "m"'),
+        ("id,truth\na,1\n", {}, "No column holds predictions"),
+        ("real,m\n1,1\n", {}, 'seem to be "real" and "m". Name the truth with --truth'),
+        ("truth,label,m\n1,1,1\n", {}, "could be the truth"),
+        ("truth,m\n", {}, "no rows"),
+        ("truth,m\n1,1\n", {"methods": ["truth"]}, "is the truth"),
+        ("truth,m,site\n1,1,x\n0,1,\n", {"by": "site"}, "row 3: The group is missing"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(save, text, options, words):
+    with pytest.raises(InputError, match=f"^t.csv.*{words}"):
+        count_labels(None, save(text), **options)
+
+
+def test_cases_that_share_an_id_need_not_be_named(save):
+    path = save("patient_id,truth,m\na,1,1\nb,0,1\na,1,0\n")
+    assert counts(count_labels("truth", path, id="none")) == {"m": [1, 1, 1]}
+
+
+def test_submissions_in_any_order_and_under_any_heading(save):
+    files = [
+        save("label;ID\n0;d\n1;c\n1;b\n0;a\n", "same.csv"),
+        save("id,label,guess\nb,0,0\na,1,1\nd,0,0\nc,1,0\n", "copy.csv"),
+        save("id,x,y\na,1,1\nb,1,0\nc,1,1\nd,1,0\n", "two.csv"),
+    ]
+    expected = {"same": [1, 1, 1], "copy": [1, 0, 1], "two x": [2, 2, 0], "two y": [2, 0, 0]}
+    assert counts(count_labels("label", files, truth_file=save(TRUTH))) == expected
+
+
+def test_row_numbers_never_stand_in_for_an_id(save):
+    truth = save(",Teil,label\n0,007,1\n1,008,0\n")
+    assert counts(count_labels("label", save(",Teil,m\n0,8.0,0\n1,7.0,1\n", "s.csv"), truth_file=truth)) == {
+        "s": [1, 0, 0]
+    }
+    truth = save("index,Teil,label\n0,x,1\n1,y,0\n")
+    assert counts(count_labels("label", save("index,Teil,m\n0,y,0\n1,x,1\n", "s.csv"), truth_file=truth)) == {
+        "s": [1, 0, 0]
+    }
+
+
+def test_each_group_may_have_the_same_ids(save):
+    truth = save("id,site,label\n1,x,1\n2,x,0\n1,y,0\n2,y,1\n")
+    groups = count_labels(
+        "label", save("site,id,m\ny,2,1\ny,1,1\nx,2,0\nx,1,1\n", "s.csv"), truth_file=truth, by="site"
+    )
+    assert [counts(board)["s"] for _, board in groups.boards] == [[1, 0, 0], [1, 1, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("id,m\na,1\nb,1\nd,1\n", 'no row for "c"'),
+        ("id,m\na,1\nb,1\nc,1\nd,1\ne,1\n", 'row 6: The truth has no case "e"'),
+        ("id,m\na,1\nb,1\nc,1\nd,1\nb,0\n", 'row 6: The case "b" is repeated from row 3'),
+        ("id,m\nd,1\nc,1\nb,1\na,7\n", 'row 5 .case "a".: The truth never uses'),
+        ("m,label\n1,1\n1,0\n1,1\n1,0\n", "share no column of ids"),
+    ],
+)
+def test_a_submission_that_does_not_fit(save, text, words):
+    with pytest.raises(InputError, match=words):
+        count_labels("label", save(text, "s.csv"), truth_file=save(TRUTH))
+
+
+def test_files_that_each_hold_the_truth_must_agree_on_it(save):
+    first = save("id,truth,m\na,1,1\nb,0,1\n", "first.csv")
+    assert counts(count_labels("truth", [first, save("id,truth,m\nb,0,0\na,1,0\n")]))["t"] == [0, 0, 1]
+    with pytest.raises(InputError, match=r'case "a".*The truth differs'):
+        count_labels("truth", [first, save("id,truth,m\nb,0,0\na,0,0\n")])
+
+
+def test_a_workbook_and_json():
+    frame = pd.DataFrame({"id": [1, 2, 3], "truth": [True, False, True], "m": [0.3, 0.4, 0.9]})
+    frame.to_excel("t.xlsx", startrow=2)
+    frame.to_json("t.json", orient="records")
+    for source in ("t.xlsx", "t.json", frame):
+        (scorer,) = rank_scores("truth", source).scorers
+        assert (scorer.auroc, scorer.hardest[0].id) == (0.5, "1")
