@@ -98,6 +98,7 @@ def test_an_id_is_no_method(save, heading):
         ("truth,m\nNG,NG\nOK,NG\n", {}, "--positive"),
         ("truth,m\nNG,NG\nOK,NG\n", {"pos_label": "bad"}, 'No case has the label "bad"'),
         ("id,truth,m\na,1,1\nb,0,1\na,1,1\n", {}, 'row 4: The case "a" is repeated from row 2'),
+        ("id,model,truth,m\n1,x,1,1\n1,y,1,0\n1,z,1,0\n", {}, "repeated from row 2.*--by"),
         ("id,truth,m\na,1,1\nb,,1\n", {}, 'column "truth", row 3 .*missing'),
         ("truth,m,m\n1,1,0\n", {}, 'Several columns are headed "m"'),
         ("id,truth\na,1\n", {}, "No column holds predictions"),

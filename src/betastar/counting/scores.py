@@ -1,8 +1,6 @@
 """From scores to areas, operating points, and the leaderboard at those points."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Unpack, cast
 
@@ -12,22 +10,21 @@ from betastar.analysis.study import analyse
 from betastar.analysis.verdict import RankOptions, check_options
 from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.binomial import positives_needed
-from betastar.core.sweep import Sweep, mirror
+from betastar.core.sweep import Sweep
 from betastar.core.threads import mapped
 from betastar.counting.draws import LabelCases, ScoreCases
 from betastar.counting.labels import NO_POSITIVES, Entry, assemble, board_of, class_key, confusion
+from betastar.counting.rule import Rule
 from betastar.errors import InputError
 from betastar.model.counts import Cases, Counts
 from betastar.model.groups import Key
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.scores import (
-    Comparison,
     Curve,
     HardCase,
     OperatingPoint,
     Scorer,
     ScoreRanking,
-    check_share,
 )
 from betastar.readers.cases import read_cases
 from betastar.readers.cases.choice import not_scores
@@ -69,7 +66,9 @@ def rank_scores(
     >>> found.scorers[0].operating_point
     OperatingPoint(threshold=0.3, comparison='>=', tp=4, fp=3, fn=0, tn=2)
     """
-    rule = _Rule(min_recall, threshold, max_fpr, "<=" if lower_is_positive else ">=", hardest)
+    rule = Rule(min_recall, threshold, max_fpr, "<=" if lower_is_positive else ">=")
+    if hardest < 0:
+        raise InputError(f"--hardest is {hardest}. Give a whole number from 0 up.")
     given = dict(options)
     ranking = cast(
         RankOptions, {name: given.pop(name) for name in RankOptions.__optional_keys__ & given.keys()}
@@ -84,7 +83,7 @@ def rank_scores(
         if not (scores and truth.any()):
             entries.append((key, NO_POSITIVES if scores else "No column holds scores for this class."))
             continue
-        own = mapped(partial(_scorer, key, truth, cases, rule), list(scores.items()), len(truth))
+        own = mapped(partial(_scorer, key, truth, cases, rule, hardest), list(scores.items()), len(truth))
         scorers += own
         entries.append((key, _board(own, truth, scores.values(), rule)))
     board = analyse(assemble(table, entries), **ranking)
@@ -93,36 +92,6 @@ def rank_scores(
     return ScoreRanking(
         tuple(scorers), board, aim, max_fpr, tuple(ranking.get("betas", ())), bounds, table.source
     )
-
-
-@dataclass(frozen=True)
-class _Rule:
-    min_recall: float | None
-    threshold: float | None
-    max_fpr: float
-    comparison: Comparison
-    hardest: int
-
-    def __post_init__(self) -> None:
-        if self.threshold is not None and self.min_recall is not None:
-            raise InputError("--threshold and --min-recall both set the threshold. Give one of them.")
-        if self.threshold is not None and math.isnan(self.threshold):
-            raise InputError("--threshold is NaN. Give a number.")
-        if self.hardest < 0:
-            raise InputError(f"--hardest is {self.hardest}. Give a whole number from 0 up.")
-        check_share("--max-fpr", self.max_fpr)
-        check_share("--min-recall", 1 if self.min_recall is None else self.min_recall)
-
-    def rising(self, scores: Array) -> Array:
-        """Scores that are higher for positives."""
-        return scores if self.comparison == ">=" else mirror(scores)
-
-    def flags(self, scores: Array) -> Bools:
-        """The threshold is read in the scores' own precision, as NumPy reads `scores >= 0.7`."""
-        with np.errstate(over="ignore"):
-            return np.asarray(
-                scores >= self.threshold if self.comparison == ">=" else scores <= self.threshold
-            )
 
 
 def _tasks(table: CaseTable) -> Iterator[tuple[Key, Bools, dict[str, Array], Column]]:
@@ -143,7 +112,9 @@ def _tasks(table: CaseTable) -> Iterator[tuple[Key, Bools, dict[str, Array], Col
             yield class_key(key, name) if name else key, codes[rows] == code, own, cases
 
 
-def _scorer(key: Key, truth: Bools, cases: Column, rule: _Rule, item: tuple[str, Array]) -> Scorer:
+def _scorer(
+    key: Key, truth: Bools, cases: Column, rule: Rule, listed: int, item: tuple[str, Array]
+) -> Scorer:
     method, scores = item
     rising = rule.rising(scores)
     sweep = Sweep.of(truth, rising)
@@ -153,16 +124,14 @@ def _scorer(key: Key, truth: Bools, cases: Column, rule: _Rule, item: tuple[str,
     else:
         counts = confusion(truth, [rule.flags(scores)]).columns().values()
         point = OperatingPoint(rule.threshold, rule.comparison, *(int(each[0]) for each in counts))
-    hardest = tuple(_hardest(curve, truth, rising, cases, rule.hardest))
+    hardest = tuple(_hardest(curve, truth, rising, cases, listed))
     if not sweep.negatives:
         return Scorer(method, key, None, None, None, point, hardest, curve)
     areas = sweep.auroc(), sweep.average_precision(), sweep.auroc(rule.max_fpr)
     return Scorer(method, key, *areas, point, hardest, curve)
 
 
-def _board(
-    scorers: Sequence[Scorer], truth: Bools, scores: Iterable[Array], rule: _Rule
-) -> Leaderboard | str:
+def _board(scorers: Sequence[Scorer], truth: Bools, scores: Iterable[Array], rule: Rule) -> Leaderboard | str:
     points = [each.operating_point for each in scorers]
     counts = Counts(*np.array([(each.tp, each.fp, each.fn, each.tn) for each in points]).T)
     cases: Cases

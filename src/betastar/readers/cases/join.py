@@ -13,7 +13,10 @@ from betastar.errors import InputError
 from betastar.readers.cases.choice import has_fractions, id_rank
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.sheet import Sheet
-from betastar.readers.table import listed, quoted
+from betastar.readers.table import listed, plain, quoted
+
+CASE_IDS = ("id", "caseid", "sampleid", "imageid")
+"""Unlike a site's id, these may never repeat."""
 
 
 def find_id(
@@ -28,7 +31,7 @@ def find_id(
     return next(
         chain(
             (each for each in ids if each.distinct == len(each)),
-            (each for each in ids if 2 * groups * each.distinct > len(each)),
+            (each for each in ids if 2 * groups * each.distinct > len(each) or plain(each.name) in CASE_IDS),
             # Row numbers come last, since they match whatever the order of the cases.
             (each for each in shared if ranks[each] == 2 and each.distinct == len(each)),
         ),
@@ -44,7 +47,9 @@ class Index:
         self.by = by if ids.distinct < len(ids) else []
         if ids.distinct < len(ids):
             _check_once(
-                self.ids, self._keys(ids, self.by), "If it is no id, name one with --id, or give --id none."
+                self.ids,
+                self._keys(ids, self.by),
+                "Or set groups apart with --by, or name another id with --id (none for no id).",
             )
 
     def rows_of(self, sheet: Sheet) -> Ints:

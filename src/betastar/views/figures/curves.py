@@ -13,7 +13,7 @@ from betastar.model.scores import Scorer, ScoreRanking
 from betastar.views.figures.axes import linear
 from betastar.views.figures.registry import charts
 from betastar.views.figures.theme import COLOURS, GREY, HEIGHT, WIDTH, Chart, colour_by, finish, fold, source
-from betastar.views.scores import in_order
+from betastar.views.prices import in_order
 
 METHODS, GROUPS, STEPS = 30, 12, 150
 NAMES = ("misses", "roc", "precision-recall")
@@ -24,7 +24,8 @@ class _Plane:
     caption: str
     across: str
     up: str
-    line: Callable[[Scorer], tuple[Array, Array]]
+    line: Callable[[Sweep, int], tuple[Array, Array]]
+    """From a sweep, and the most misses worth drawing."""
     dot: Callable[[Scorer], tuple[float | None, float | None]]
     counts: bool = False
 
@@ -36,23 +37,19 @@ def _steps(sweep: Sweep, first: int = 0) -> Ints:
     return np.unique(np.concatenate([np.linspace(first, last, STEPS).astype(int), first + ends, last - ends]))
 
 
-def _roc(scorer: Scorer) -> tuple[Array, Array]:
-    sweep = scorer.curve.sweep
+def _roc(sweep: Sweep, most: int) -> tuple[Array, Array]:
     fpr, recall = sweep.roc()
     corners = np.unique([0, len(fpr) - 1, *(2 * _steps(sweep) + 1), *(2 * _steps(sweep) + 2)])
     return fpr[corners], recall[corners]
 
 
-def _precision_recall(scorer: Scorer) -> tuple[Array, Array]:
+def _precision_recall(sweep: Sweep, most: int) -> tuple[Array, Array]:
     """Steps, whose area is the average precision."""
-    sweep = scorer.curve.sweep
     tp, fp = sweep.tp[steps := _steps(sweep)], sweep.fp[steps]
     return np.repeat([0, *tp], 2)[1:-1] / sweep.positives, np.repeat(tp / (tp + fp), 2)
 
 
-def _misses(scorer: Scorer) -> tuple[Array, Array]:
-    sweep = scorer.curve.sweep
-    most = _most_misses(scorer)
+def _misses(sweep: Sweep, most: int) -> tuple[Array, Array]:
     steps = _steps(sweep, int(sweep.tp.searchsorted(sweep.positives - most)))[::-1]
     return np.repeat([*(sweep.positives - sweep.tp[steps]), most], 2)[1:-1], np.repeat(sweep.fp[steps], 2)
 
@@ -124,7 +121,7 @@ def _panel(
     scale = alt.Scale(zero=True) if plane.counts else linear((0, 1))
     x = alt.X("x:Q", scale=scale, axis=alt.Axis(title=plane.across, tickCount=width // 45, **look))
     y = alt.Y("y:Q", scale=scale, axis=alt.Axis(title=plane.up, tickCount=height // 40, **look))
-    layers = []
+    layers, most = [], max(map(_most_misses, scorers))
     for leading in (False, True):
         own = [each for each in reversed(scorers) if (each.method in leaders) == leading]
         if not own:
@@ -133,7 +130,7 @@ def _panel(
             [each.method for each in own],
             colour_by("method", leaders) if leading else alt.value(GREY),
         )
-        xs, ys = zip(*map(plane.line, own), strict=True)
+        xs, ys = zip(*(plane.line(each.curve.sweep, most) for each in own), strict=True)
         lines = source(method=names, x=xs, y=ys).transform_flatten(["x", "y"])
         across, up = np.array(list(map(plane.dot, own)), float).T
         marks = [
