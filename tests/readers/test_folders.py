@@ -113,6 +113,12 @@ def test_a_good_image_needs_a_prediction(mvtec):
         rank_masks(mvtec / "mvtec", mvtec / "mine")
 
 
+def test_good_images_may_have_masks_of_their_own(tmp_path):
+    for side in ("truth", "mine"):
+        save(tmp_path / side, {"test/cut/0.png": "#.", "test/good/0.png": ".."})
+    assert totals(rank_masks(tmp_path / "truth", tmp_path / "mine"), "image") == (1, 0, 0, 1)
+
+
 def test_every_method_answers_the_same_good_images(tmp_path):
     save(tmp_path, {"truth/cut/0.png": "#.", "a/cut/0.png": "#.", "a/good/0.png": ".#", "b/cut/0.png": "#."})
     assert totals(rank_masks(tmp_path / "truth", tmp_path / "a"), "image") == (1, 1, 0, 0)

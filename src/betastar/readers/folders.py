@@ -118,7 +118,7 @@ def _photographs(truth: Path, key: Parts) -> Path:
 
 
 def _good_folders(truth: Path, sites: Mapping[Parts, str]) -> set[Parts]:
-    keys = [(*site, "good") for site in sites or [()]]
+    keys = [("good",)] if _absolute(truth).name == _MVTEC else [(*site, "good") for site in sites]
     return {key for key in keys if _photographs(truth, key).is_dir()}
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from betastar.core.arrays import Floats, Ints
-from betastar.model.groups import label
 from betastar.model.masks import UNITS, MaskRanking, Unit
 from betastar.model.study import Study
 from betastar.model.verdict import Verdict
@@ -93,7 +92,7 @@ def _by_group(found: MaskRanking) -> Document:
     firsts = defaultdict(list)
     for ranking in found.units.values():
         for key, verdict in ranking.groups if isinstance(ranking, Study) else ():
-            firsts[label(key)].append(list(verdict.first))
+            firsts["/".join(key.values())].append(list(verdict.first))
     if not firsts or len(found.tally.methods) == 1:
         return []
     changed = [group for group, names in firsts.items() if _changes(names)]
