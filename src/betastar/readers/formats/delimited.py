@@ -31,7 +31,7 @@ def read(text: str, is_header: IsHeader) -> Table:
     # polars knows neither runs of spaces, nor a space before a quote, nor a lone CR.
     simple = separator in "\t;|," and not re.search(rf'[{separator}] +"|\r[^\n]', sample)
     if len(text) >= LARGE and simple and start is not None:
-        table = _read_large(text, separator, start, len(top[start]))
+        table = _read_large(text, separator, top[: start + 1])
         if table is not None:
             return table
     rows = _all_rows(text, separator)
@@ -129,11 +129,11 @@ def _indexed(header: list[str], body: list[list[str]]) -> bool:
     return name_rank(header[0]) is None and all(NUMERIC.fullmatch(row[1]) for row in body)
 
 
-def _read_large(text: str, separator: str, start: int, width: int) -> Table | None:
+def _read_large(text: str, separator: str, head: list[list[str]]) -> Table | None:
     """None for a file with uneven rows or stray quotes, which needs the care of the slower way."""
     import polars as pl
 
-    lines = text.count("\n") + (not text.endswith("\n"))
+    width, lines = len(head[-1]), text.count("\n") + (not text.endswith("\n"))
     check_size(lines, width)
     numbered = separator.join(map(str, range(width)))
     try:
@@ -141,10 +141,8 @@ def _read_large(text: str, separator: str, start: int, width: int) -> Table | No
     except pl.exceptions.PolarsError:
         return None
     # polars lets a stray quote join rows, and fills up short ones. Both show in what goes missing.
-    body = frame[start:]
-    padded = (
-        width > 1 and body[:, -1].has_nulls() and text.count(separator) < body[:, 1].count() * (width - 1)
-    )
-    if padded or len(frame) != lines:
+    body = frame[len(head) :]
+    separators = sum(len(row) - 1 for row in head if row) + body[:, min(1, width - 1)].count() * (width - 1)
+    if len(frame) != lines or (body[:, -1].has_nulls() and text.count(separator) < separators):
         return None
     return Table.of_columns((), [SeriesCells(series) for series in frame])

@@ -19,7 +19,7 @@ from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, listed, phrase
 
 def listed_sources(source: Any) -> list[Any]:
     """A list of paths or frames is several sources. A list of records or rows is one."""
-    if isinstance(source, Iterator):
+    if isinstance(source, Iterator) and not hasattr(source, "read"):
         source = list(source)
     if not isinstance(source, list | tuple) or (source and isinstance(source[0], Mapping | list | tuple)):
         return [source]
