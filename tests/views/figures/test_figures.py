@@ -92,6 +92,14 @@ def test_a_large_board_states_its_sample():
     assert len(json.dumps(drawn)) < 600_000
 
 
+@pytest.mark.parametrize("methods", [20, 400])
+def test_a_tile_with_many_winners_names_a_few_or_is_left_out(methods):
+    turns = np.linspace(0.1, 1.4, methods)
+    tpr, fpr = np.sin(turns), 1 - np.cos(turns)
+    drawn = specs(betastar.rank(Leaderboard.from_counts(tp=tpr, fp=fpr, fn=1 - tpr, tn=1 - fpr)))
+    assert "9 of 20 winners" in " ".join(words(drawn["tile"])) if methods == 20 else "tile" not in drawn
+
+
 cells = st.sampled_from([0, 0, 1, 2, 3, 7, 10**6, 10**12])
 
 

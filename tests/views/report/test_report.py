@@ -4,6 +4,7 @@ from math import inf
 import numpy as np
 import pytest
 import vl_convert
+from playwright.sync_api import expect
 
 import betastar
 from betastar import Leaderboard
@@ -59,6 +60,13 @@ def test_the_slider_reranks_as_the_library_does(open_report, cada):
         assert words in text
     assert page.locator(".chart svg").count() == 7
     slide_through(page, cada, len(cada))
+
+    last = cada.names[verdict.ranking.order[22]]
+    page.locator(f".chart [data-method='{last}']").first.dispatch_event(
+        "pointermove", {"clientX": 0, "clientY": 0}
+    )
+    expect(page.locator("tr.lit")).to_contain_text(last)
+    assert page.locator(".main").evaluate("box => box.scrollTop") > 0
 
     page.get_by_role("button", name="Precision").click()
     assert page.locator(MARKER).first.get_attribute("transform").startswith("translate(0,")

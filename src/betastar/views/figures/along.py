@@ -24,9 +24,8 @@ from betastar.views.words import f_name, rough
 
 def scores(cast: Cast) -> Chart:
     board, axis, places = cast.board, BetaAxis.of(cast.verdict), np.linspace(0, 1, 49)
-    values = path.scores_at(
-        board.precision[cast.rows, None], board.recall[cast.rows, None], axis.beta(places)
-    )
+    drawn = cast.rows[:, None]
+    values = path.scores_at(board.precision[drawn], board.recall[drawn], axis.beta(places))
     betas, heights = path.swap_points(board, cast.rows)
     span, ends = fitted(values), values[:, -1]
     y = alt.Y("y:Q", scale=linear(span), title="Fβ")
@@ -44,31 +43,23 @@ def scores(cast: Cast) -> Chart:
         *cast.at_line_ends(pixels(ends, span[::-1], HEIGHT)),
     ]
     caption = "Scores from precision to recall. Each line is a method, and each dot a swap."
-    halves = " Half of all swaps lie on either side of β*." * bool(len(betas))
+    halves = " β* is at the middle swap." * bool(len(betas))
     return finish(_against_beta(cast.verdict, layers), caption + halves, cast.note())
 
 
 def ranks(cast: Cast) -> Chart:
-    steps = 70
-    edges = np.linspace(0, 1, steps + 1)
-    places = np.concatenate([[0], edges[:-1] + 0.5 / steps, [1]])
-    # Just inside the ends, where the other rate breaks ties.
-    betas = BetaAxis.of(cast.verdict).beta(places.clip(1e-4, 1 - 1e-4))
-    found = path.ranks_along(cast.board, cast.rows, betas)
-    changes = np.diff(found, axis=1) != 0
-    corners = np.pad(changes, ((0, 0), (1, 0)), constant_values=True) | np.pad(
-        changes, ((0, 0), (0, 1)), constant_values=True
-    )
-    last = int(found.max())
+    # The ends are just inside 0 and 1, where the other rate breaks ties.
+    places = np.array([1e-4, *np.linspace(0, 1, 141)[1::2], 1 - 1e-4])
+    found = path.ranks_along(cast.board, cast.rows, BetaAxis.of(cast.verdict).beta(places))
+    changes = np.diff(found, prepend=0, append=0) != 0
+    corners = changes[:, :-1] | changes[:, 1:]
+    last, ends = int(found.max()), found[:, -1]
     if last > 30:
-        scale, heights = (
-            alt.Scale(type="log", domain=[last, 1], nice=False),
-            np.log(found[:, -1]) / np.log(last),
-        )
-        ticks = round_powers(1, last)
+        scale, ticks = alt.Scale(type="log", domain=[last, 1], nice=False), round_powers(1, last)
+        heights = np.log(ends) / np.log(last)
     else:
-        scale, heights = linear((last + 0.5, 0.5)), (found[:, -1] - 0.5) / last
-        ticks = [1, *(tick for tick in round_steps(0, max(last, 6), 6).tolist() if 1 < tick <= last)]
+        scale, ticks = linear((last + 0.5, 0.5)), [1, *round_steps(0, max(last, 6), 6).tolist()[1:]]
+        heights = (ends - 0.5) / last
     others, leaders = cast.lines([places[kept] for kept in corners], list(map(np.extract, corners, found)))
     y = alt.Y("y:Q", scale=scale, axis=labelled({tick: f"{tick:,.0f}" for tick in ticks}, title="Rank"))
     chart = _against_beta(cast.verdict, [others, leaders.encode(y=y), *cast.at_line_ends(heights * HEIGHT)])
@@ -106,10 +97,9 @@ def roc_family(cast: Cast, roc: RocBalance) -> Chart:
     _, fp, _, tn = (counts[cast.rows] for counts in all_counts(cast.board, "--roc"))
     values = np.column_stack([tn / (tn + fp), cast.board.recall[cast.rows]])
     span, fair = fitted(values), roc.sensitivity_weight
-    ticks = {0: ["0", "specificity"], 1: ["1", "sensitivity"]} | {
-        step / 5: f"{step / 5}" for step in range(1, 5)
-    }
-    others, leaders = cast.lines([[0, 1]] * len(values), values)  # type: ignore[list-item]
+    ticks = {tenths / 10: [f"{tenths / 10:g}"] for tenths in range(0, 11, 2)}
+    ticks |= {0: ["0", "specificity"], 1: ["1", "sensitivity"]}
+    others, leaders = cast.lines(np.broadcast_to([0, 1], values.shape), values)
     chart = stack(
         others,
         leaders.encode(

@@ -37,6 +37,10 @@ class Cast:
         self.rows = np.append(rows[~np.isin(rows, self.leaders)], self.leaders[::-1])
         self.numerals = [str(rank) for rank in verdict.ranking.ranks[self.leaders]]
 
+    def of_leaders(self, values: Floats) -> Floats:
+        """Of values that follow `rows`, the leaders', best first."""
+        return values[::-1][: len(self.leaders)]
+
     def names(self, rows: Ints) -> list[str]:
         return [printable(self.board.names[row]) for row in rows]
 
@@ -83,4 +87,4 @@ class Cast:
 
     def at_line_ends(self, heights: Floats) -> list[alt.Chart]:
         """The leaders' numerals at the right of the panel, given where each of `rows` ends, in pixels."""
-        return in_margin(self.numerals, heights[::-1][: len(self.leaders)], (WIDTH, HEIGHT))
+        return in_margin(self.numerals, self.of_leaders(heights), (WIDTH, HEIGHT))

@@ -1,5 +1,6 @@
 """The path of rankings from precision to recall, laid in a plane."""
 
+from fractions import Fraction
 from math import inf
 
 import altair as alt
@@ -7,7 +8,7 @@ import numpy as np
 
 from betastar.analysis import path
 from betastar.analysis.featured import sample
-from betastar.analysis.ranking import ranking_at
+from betastar.analysis.ranking import ranking_at, ranks_at
 from betastar.analysis.scores import built_in_score
 from betastar.core.arrays import Ints
 from betastar.model.leaderboard import Leaderboard
@@ -29,7 +30,7 @@ def ranking_path(verdict: Verdict) -> Chart | None:
     if not len(swaps):
         return None
     starts, inside = path.plateaus(swaps, RANKINGS)
-    rankings = path.ranks_along(board, np.arange(len(rows)), inside).T
+    rankings = np.array([ranks_at(board, Fraction(beta) ** 2) for beta in inside])
     marks = {"precision": rankings[0], "recall": rankings[-1], **_marks(verdict, board, rows)}
     points, marked, shares = path.principal_plane(rankings, list(marks.values()))
 

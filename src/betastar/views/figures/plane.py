@@ -1,6 +1,7 @@
 """Isolines of F_β, in ROC space or in the precision–recall plane."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -47,35 +48,21 @@ def panels(
     plane: Plane, betas: Mapping[str, float], cast: Cast | None = None, points: Floats | None = None
 ) -> Chart:
     side = (WIDTH - _GAP) // 2 if len(betas) > 1 else WIDTH - 40
+    across, up = ("False positive rate", "True positive rate") if plane.prior else ("Precision", "Recall")
+    frame = {"width": side, "height": side, "view": alt.ViewBackground(stroke=GREY)}
+
+    def axis(title: str, is_outer: bool) -> alt.Axis:
+        return alt.Axis(
+            title=title if is_outer else None, labels=is_outer, tickCount=side // 40, format=".9~g"
+        )
+
     charts: list[Any] = []
     for place, (name, beta) in enumerate(sorted(betas.items(), key=lambda each: each[1])):
-        left, bottom = place % 2 == 0, place >= len(betas) - 2
-        across = "False positive rate" if plane.prior else "Precision"
-        up = "True positive rate" if plane.prior else "Recall"
-        x = alt.X(
-            "x:Q",
-            scale=linear(plane.across),
-            axis=alt.Axis(
-                title=across if bottom else None, labels=bottom, tickCount=side // 40, format=".10~g"
-            ),
-        )
-        y = alt.Y(
-            "y:Q",
-            scale=linear(plane.up),
-            axis=alt.Axis(title=up if left else None, labels=left, tickCount=side // 40, format=".10~g"),
-        )
+        x = alt.X("x:Q", scale=linear(plane.across), axis=axis(across, place >= len(betas) - 2))
+        y = alt.Y("y:Q", scale=linear(plane.up), axis=axis(up, place % 2 == 0))
         lines, *rest = _panel(plane, beta, side, cast, np.empty((0, 2)) if points is None else points)
         title = written([name.capitalize() if name.isalpha() else name], [side / 2, -9], fontWeight="bold")
-        charts.append(
-            stack(
-                lines.encode(x=x, y=y),
-                title,
-                *rest,
-                width=side,
-                height=side,
-                view=alt.ViewBackground(stroke=GREY),
-            )
-        )
+        charts.append(stack(lines.encode(x=x, y=y), title, *rest, **frame))
     where = f"ROC space, at a prior of {rough(plane.prior)}" if plane.prior else "the precision–recall plane"
     caption = f"Isolines in {where}. Each grey line joins the points that have one score."
     note = f"The prior is {rough(plane.prior)}. " if plane.prior else ""
@@ -85,52 +72,40 @@ def panels(
 
 
 def _panel(plane: Plane, beta: float, side: int, cast: Cast | None, points: Floats) -> list[alt.Chart]:
-    def on_page(points: Floats) -> Floats:
-        return np.column_stack(
-            [pixels(points[:, 0], plane.across, side), pixels(points[:, 1], plane.up[::-1], side)]
-        )
-
-    placer, methods = Placer((side, side), on_page(points), 3), []
+    spots = _on_page(points, plane, side)
+    placer, methods = Placer((side, side), spots, radius=3), []
     if cast:
         others, leaders = (each.encode(x=X, y=Y) for each in cast.sources(x=points[:, 0], y=points[:, 1]))
         methods = [
             others.mark_circle(color=MUTED, size=12, opacity=0.55),
             leaders.mark_circle(size=38, opacity=1, stroke="white", strokeWidth=0.6),
-            *placer.beside(
-                cast.numerals, on_page(points[::-1][: len(cast.leaders)]), colours=COLOURS, fontWeight="bold"
-            ),
+            *placer.beside(cast.numerals, cast.of_leaders(spots), colours=COLOURS, fontWeight="bold"),
         ]
-    grid = np.meshgrid(np.linspace(*plane.across, 9), np.linspace(*plane.up, 9))
-    in_view = plane.scores(grid[0], grid[1], beta)
-    levels = round_steps(in_view.min(), in_view.max() + 1e-12, side // 13)
-    lines = {
-        level: line
-        for level in levels[(levels > 0) & (levels < 1)]
-        if len(line := plane.isoline(beta, level)) > 1
-    }
-    spots = {
-        f"{level:.10g}": placer.clear(f"{level:.10g}", _spots(on_page(line))) for level, line in lines.items()
-    }
-    labels = {text: spot for text, spot in spots.items() if spot is not None}
-    curves = source(
-        level=list(lines),
-        x=[line[:, 0] for line in lines.values()],
-        y=[line[:, 1] for line in lines.values()],
-    )
-    look: dict[str, Any] = {
-        "texts": list(labels),
-        "spots": list(labels.values()),
-        "fontSize": 9,
-        "fontStyle": "italic",
-    }
-    return [
-        curves.transform_flatten(["x", "y"])
-        .mark_line(color=GREY, strokeWidth=0.7, order=False)
-        .encode(detail=alt.Detail("level:N")),
-        written(**look, stroke="white", strokeWidth=4, strokeJoin="round"),
-        written(**look, color=MUTED),
-        *methods,
-    ]
+    return [*_levels(plane, beta, side, placer), *methods]
+
+
+def _levels(plane: Plane, beta: float, side: int, placer: Placer) -> list[alt.Chart]:
+    """Isolines at round scores, each labelled if there is room."""
+    x, y = np.meshgrid(np.linspace(*plane.across, 9), np.linspace(*plane.up, 9))
+    in_view = plane.scores(x, y, beta)
+    lines, texts, spots = [], [], []
+    for level in round_steps(in_view.min(), in_view.max() + 1e-12, side // 13):
+        if 0 < level < 1 and len(line := plane.isoline(beta, level)) > 1:
+            lines.append(line.T)
+            spot = placer.clear(text := f"{level:.10g}", _spots(_on_page(line, plane, side)))
+            if spot is not None:
+                texts.append(text)
+                spots.append(spot)
+    curves = source(line=range(len(lines)), x=[x for x, _ in lines], y=[y for _, y in lines])
+    curves = curves.transform_flatten(["x", "y"]).encode(detail=alt.Detail("line:N"))
+    label = partial(written, texts, spots, fontSize=9, fontStyle="italic")
+    halos = label(stroke="white", strokeWidth=4, strokeJoin="round")
+    return [curves.mark_line(color=GREY, strokeWidth=0.7, order=False), halos, label(color=MUTED)]
+
+
+def _on_page(points: Floats, plane: Plane, side: int) -> Floats:
+    x, y = points.T
+    return np.column_stack([pixels(x, plane.across, side), pixels(y, plane.up[::-1], side)])
 
 
 def _spots(line: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -92,8 +93,9 @@ def colour_by(field: str, names: Sequence[str], colours: Sequence[str] = COLOURS
     """A colour for each of these values, and a key below the figure. Long names are folded."""
     folded = [fold(name, WIDTH - 20) for name in names]
     widest = max((text_width(line) for lines in folded for line in lines), default=0)
+    rows = ceil(len(names) / max((WIDTH + 20) // (widest + 28), 1))
     legend = alt.Legend(
-        columns=max(1, min(3, int((WIDTH + 20) // (widest + 28)))),
+        columns=ceil(len(names) / rows) if rows else 1,
         labelExpr=f"{json.dumps(folded)}[datum.index]",
         symbolOpacity=1,
         **look,

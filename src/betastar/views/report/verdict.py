@@ -74,9 +74,7 @@ def _live(verdict: Verdict, table: Table, rows: int) -> tuple[Slider, list[Part]
             f"{len(held):,} that come this near the top at some β. CSV and JSON hold them all."
         )
     keys = [column.key for column in shown(table)]
-    colours = (
-        dict(zip(notable(verdict, len(COLOURS)).tolist(), COLOURS, strict=False)) if verdict.winners else {}
-    )
+    colours = dict(zip(notable(verdict, len(COLOURS)) if verdict.winners else (), COLOURS, strict=False))
     settings = {
         "start": betas.index(verdict.beta),
         "places": places,

@@ -31,6 +31,16 @@ function point({ target, clientX, clientY }) {
   const misses = target.closest(".chart") ? [1, -1, 2, -2, 3, -3] : [];
   const near = [target, ...misses.map((by) => document.elementFromPoint(clientX, clientY + by))];
   light(near.map((each) => each?.closest("[data-method]")).find(Boolean)?.dataset.method);
+  if (misses.length) document.querySelectorAll("tr.lit").forEach(reveal);
+}
+
+// Scrolls a row's table to it, and leaves the page where it is.
+function reveal(row) {
+  const box = row.closest(".table");
+  const below = row.getBoundingClientRect().top - box.getBoundingClientRect().top;
+  if (below < row.offsetHeight || below > box.clientHeight - row.offsetHeight) {
+    box.scrollTop += below - box.clientHeight / 2;
+  }
 }
 
 function walk(event) {
