@@ -54,6 +54,16 @@ def test_each_draw_chooses_its_threshold_anew(cases, recall, seed):
             assert (tp, fp, fn) == (0, 0, 0)
 
 
+@pytest.mark.parametrize("recall", [0.5, 0.95, 1])
+def test_draws_of_many_cases(recall):
+    rng = np.random.default_rng(0)
+    scores, weights = rng.normal(truth := rng.random(5000) < 0.5), rng.poisson(size=(3, 5000))
+    found = rank_scores(truth, scores, min_recall=recall).board.board.cases.recount(weights * 1.0)
+    for row, tp, fp in zip(weights, found.tp[:, 0], found.fp[:, 0], strict=True):
+        point = scorer(truth.repeat(row), scores.repeat(row), min_recall=recall).operating_point
+        assert (tp, fp) == (point.tp, point.fp)
+
+
 def test_a_given_threshold_stays_in_each_draw():
     cases = rank_scores([1, 1, 0], [0.9, 0.2, 0.6], threshold=0.5).board.board.cases
     found = cases.recount(np.array([[0.0, 2, 1]]))

@@ -54,12 +54,20 @@ class ScoreCases:
         drawn, draws = np.ascontiguousarray(weights.T, exact), np.arange(len(weights))
         counts = np.empty((3, len(weights), len(self.scores)), np.int64)
         for method, steps in enumerate(self._steps):
-            tp, fp = (steps @ drawn).reshape(2, -1, len(weights)).cumsum(axis=1)
+            tp, fp = self._accumulated((steps @ drawn).reshape(2, -1, len(weights)))
             positives = tp[-1].astype(np.float64)
             cost = fp[(tp / positives.clip(1) >= self.min_recall).argmax(axis=0), draws]
             found = tp[(fp <= cost).sum(axis=0) - 1, draws]
             counts[:, :, method] = found, cost * (positives > 0), positives - found
         return Counts(*counts)
+
+    def _accumulated(self, gains: Array) -> Array:
+        """Running sums are slow, so the first steps, where no draw reaches the recall, become one."""
+        skipped = max(int(gains.shape[1] * (self.min_recall - 0.05)), 0)
+        head, tail = gains[:, :skipped].sum(axis=1), gains[:, skipped:]
+        if (head[0] >= self.min_recall * (head[0] + tail[0].sum(axis=0)) - 1).any():
+            return gains.cumsum(axis=1)
+        return tail.cumsum(axis=1) + head[:, None]  # type: ignore[no-any-return]
 
     @cached_property
     def _steps(self) -> list[Any]:

@@ -10,6 +10,9 @@ from betastar.model.study import Study
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
 from betastar.views.prices import answer, floored, in_order, proof
 
+KEYS = ("method", "threshold", "comparison", "id", "score", "beta")
+"""Those of these tables that a column of groups may share."""
+
 
 @describe.register
 def _(found: ScoreRanking) -> Document:
@@ -76,7 +79,7 @@ def _demoted(ranking: Document, shown: bool) -> Document:
 
 def _names(scorers: Sequence[Scorer]) -> list[Column]:
     groups = [
-        Column(f"group {name}" if name == "method" else name, name, [each.group[name] for each in scorers])
+        Column(f"group_{name}" if name in KEYS else name, name, [each.group[name] for each in scorers])
         for name in scorers[0].group
     ]
     return [*groups, Column("method", "Method", [each.method for each in scorers])]
