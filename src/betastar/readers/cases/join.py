@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from betastar.errors import InputError
 from betastar.readers.cases.choice import has_fractions, id_rank
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.sheet import Sheet
+from betastar.readers.cells import SeriesCells
 from betastar.readers.table import listed, plain, quoted
 
 CASE_IDS = ("id", "caseid", "sampleid", "imageid")
@@ -55,6 +57,11 @@ class Index:
     def rows_of(self, sheet: Sheet) -> Ints:
         """For each case of the truth, its row in a submission."""
         ids = sheet[self.ids.name]
+        if isinstance(ids.cells, SeriesCells) and self._sorted is not None:
+            # Large files whose ids are just the truth's need no look at single cells.
+            places, ordered = self._sorted
+            if ids.cells.values.gather(order := ids.cells.values.arg_sort()).equals(ordered):
+                return np.asarray(order.to_numpy()[places])
         keys = self._keys(ids, [sheet[column.name] for column in self.by])
         places = np.array([self._places.get(key, -1) for key in keys])
         extra = np.flatnonzero(places < 0)
@@ -71,6 +78,15 @@ class Index:
             absent = listed(self.ids.cells.take(times == 0).text)
             raise InputError(f"{ids.place}: There is no row for {absent}. Give a prediction for every case.")
         return places.argsort()
+
+    @cached_property
+    def _sorted(self) -> tuple[Ints, Any] | None:
+        """Each case's place among the sorted ids, and those ids."""
+        cells = self.ids.cells
+        if self.by or not isinstance(cells, SeriesCells) or cells.blank().any():
+            return None
+        order = cells.values.arg_sort()
+        return order.to_numpy().argsort(), cells.values.gather(order)
 
     @cached_property
     def _places(self) -> dict[Hashable, int]:
