@@ -126,7 +126,8 @@ def bootstrap(verdict: Verdict) -> str:
         span = f"{rough(found.beta_low)} to {rough(found.beta_high)}"
         parts.append(f"The {found.confidence * 100:g}% interval for the optimal β is {span}.")
     if found.without_beta:
-        parts.append(f"{counted(found.without_beta, 'resample')} had no contested pair, and so no optimal β.")
+        number = "all" if found.without_beta == found.resamples else f"{found.without_beta:,}"
+        parts.append(f"In {number} of them no pair is contested, so there is no optimal β.")
     return " ".join(parts)
 
 

@@ -25,7 +25,7 @@ def _(verdict: Verdict) -> Document:
         Text(sentences.answer(verdict), "answer"),
         *paragraph(sentences.usual_scores(verdict), sentences.first_place(verdict)),
         *paragraph(sentences.caveat(verdict)),
-        audit_table(verdict.audits, on_request=not verdict.optimum.pairs),
+        audit_table(verdict.audits, on_request=all(map(_says_nothing, verdict.audits))),
         ranking_table(verdict),
         *paragraph(sentences.winners(verdict), sentences.leave_one_out(verdict)),
         *paragraph(sentences.bootstrap(verdict)),
@@ -150,6 +150,10 @@ def ranking_columns(verdict: Verdict) -> list[Column]:
         columns += [column("rank_low", "", found.rank_low), column("rank_high", "", found.rank_high)]
         columns.append(column("win_share", "First", found.win_share, ".0%"))
     return columns
+
+
+def _says_nothing(audit: Audit) -> bool:
+    return audit.recall_share is None and not audit.reversed_pairs
 
 
 def _span(low: int, high: int) -> str:
