@@ -9,6 +9,8 @@ from itertools import islice
 from time import perf_counter
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from betastar.errors import InputError
 
 Item = TypeVar("Item")
@@ -58,7 +60,7 @@ class Workers:
         spent = 0.0
         for count, item in enumerate(items, 1):
             start = perf_counter()
-            done = work(item)
+            (done,) = _each(work, [item])
             took = perf_counter() - start
             # The first item pays for imports, which say nothing of the others.
             spent += min(took, TRIAL_SECONDS / 2) if count == 1 and took < 1 else took
@@ -110,6 +112,9 @@ class Workers:
 
 
 def _each(work: Callable[[Item], Done], items: list[Item]) -> list[Done]:
+    # Once glibc has freed a block this large, it keeps the memory of one image for the next. Without that,
+    # a quarter of the time goes on page faults.
+    np.empty(1 << 24, np.uint8)
     return [work(item) for item in items]
 
 
