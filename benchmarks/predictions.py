@@ -20,7 +20,7 @@ for method in table.columns[2:]:
 """
 
 
-def measure():
+def measure(folder):
     rng = np.random.default_rng(0)
     yield from _labels(rng)
     yield from _scores(rng)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from betastar import InputError, count_labels, rank_scores
-from betastar.readers.formats import delimited
+from betastar.readers.formats import bulk
 
 TRUTH = "id,label\na,1\nb,0\nc,1\nd,0\n"
 
@@ -14,7 +14,7 @@ def save(request, tmp_path, monkeypatch):
     """Saves files in the current folder, to be read as small ones are and as large ones are."""
     monkeypatch.chdir(tmp_path)
     if request.param == "polars":
-        monkeypatch.setattr(delimited, "LARGE", 0)
+        monkeypatch.setattr(bulk, "LARGE", 0)
 
     def save(text, name="t.csv"):
         (tmp_path / name).write_text(text, encoding="utf-8")
@@ -32,7 +32,7 @@ def counts(board):
     "text",
     [
         "truth,m\n1,1\n1,0\n0,1\n0,1\n",
-        "Run of May\n\nTRUTH;m\nTRUE;1,0\nyes;0,0\n\n;\nFalse;1,0\n0;1\n",
+        "Run of May\n\nTRUTH;m\nTRUE;1,0\ntrue;0,0\n\n;\nFalse;1,0\n0;1\n",
         "truth , m\n +1 , 1.0\n1,−1\n-1, 1\n-1,1\n\nExported by the line\n",
         ",id,fold,site,truth,m,\n0,7,0,x,1,1,\n1,8,1,y,1,0,\n2,9,0,x,0,1,\n3,5,1,y,0,1,\n",
         "part,truth,m\na,1,1\nb,1,0\npart,truth,m\nc,0,1\nd,0,1\nTotal,2,3\n",
@@ -53,7 +53,7 @@ def test_labels_however_they_are_written(save, text):
         ("91.2%;0.5;100 %", 0.912),
         (" −0.5 ;-inf;1E3", -0.5),
         (f"{2**60 + 1};{2**60};{2**60 + 2}", 2**60 + 1),
-        ("TRUE;false;yes", 1),
+        ("TRUE;false;True", 1),
     ],
 )
 def test_scores_however_they_are_written(save, cells, threshold):

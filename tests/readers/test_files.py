@@ -5,18 +5,19 @@ import zipfile
 import openpyxl
 import pytest
 
-from betastar import InputError
+from betastar import InputError, read_leaderboard
 from betastar.readers import files
-from betastar.readers.formats import delimited, markup, workbook
+from betastar.readers.cases.sheet import Sheet
+from betastar.readers.formats import bulk, markup, workbook
 
 
-def has_truth(row):
-    return "truth" in row
+def read_table(source, **options):
+    return Sheet.read(source, "truth".__eq__, "No truth.", "Add it.", **options).table
 
 
 def read(tmp_path, content, name="cases.csv", **options):
     (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return files.read_table(tmp_path / name, has_truth, **options)
+    return read_table(tmp_path / name, **options)
 
 
 def saved(book):
@@ -24,9 +25,9 @@ def saved(book):
     return buffer.getvalue()
 
 
-@pytest.mark.parametrize("large", [0, delimited.LARGE])
+@pytest.mark.parametrize("large", [0, bulk.LARGE])
 def test_the_caller_says_what_a_header_is(tmp_path, monkeypatch, large):
-    monkeypatch.setattr(delimited, "LARGE", large)
+    monkeypatch.setattr(bulk, "LARGE", large)
     table = read(tmp_path, "Cases, 2026\n\nid;truth;Score\n007; yes ;0.5\n008;no\n009;yes; 1e-3")
     assert (table["id"].text, table.numbers.tolist()) == (["007", "008", "009"], [4, 5, 6])
     assert (table["truth"].coded[0].tolist(), table["truth"].coded[1]) == ([0, 1, 0], ["yes", "no"])
@@ -70,21 +71,21 @@ def test_broken_files_are_named(tmp_path, content, words):
 @pytest.mark.parametrize("source", ["nowhere.csv", ".", 7])
 def test_what_is_no_file_is_named(source):
     with pytest.raises(InputError, match=r"cannot be read|not a table"):
-        files.read_table(source, has_truth)
+        read_table(source)
 
 
 def test_a_large_file_is_refused_unread(tmp_path):
     with (tmp_path / "sparse.csv").open("wb") as file:
         file.truncate(files.FILE_LIMIT + 1)
     with pytest.raises(InputError, match="limit of 2,048 MB"):
-        files.read_table(tmp_path / "sparse.csv", has_truth)
+        read_table(tmp_path / "sparse.csv")
 
 
 def test_a_pipe_has_the_same_limit(monkeypatch):
     monkeypatch.setattr(files, "FILE_LIMIT", 10)
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"truth\n" * 9)))
     with pytest.raises(InputError, match=r"standard input: .*limit"):
-        files.read_table("-", has_truth)
+        read_table("-")
 
 
 def test_markdown_has_a_limit_of_its_own(tmp_path):
@@ -110,5 +111,46 @@ def test_a_stray_cell_far_away_is_refused(tmp_path):
 def test_a_workbook_s_cells_read_as_they_show(tmp_path):
     book = openpyxl.Workbook()
     for cell in ["truth", 7, "007", True, "#DIV/0!", 0.1]:
-        book.active.append([cell])
+        book.active.append([cell, "x"])
     assert read(tmp_path, saved(book))["truth"].text == ["7", "007", "True", "#DIV/0!", "0.1"]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "",
+        ",,,",
+        "x,1,2",
+        "x,1,2,3,4",
+        "007,1.200,2,0.5",
+        "x,1,,0.5",
+        "x, 1 ,2, 0.5 ",
+        "x,1,2,0.5abc",
+        "x,1 2,2,0.5 7",
+        "x,0x10,2,1_0",
+        'x,"1,234",2,"0,5"',
+        'a"b,1,2,0.5',
+        "Total,9,9,9.5",
+        "name,tp,fp,fn",
+        "x,1,2,NaN",
+        "x,1,2,inf",
+        f"x,{2**70},2,1",
+    ],
+)
+@pytest.mark.parametrize("top", ["", "\ufeff", "Results\n\n"])
+def test_a_long_file_reads_as_a_short_one_would(tmp_path, monkeypatch, row, top):
+    rows = [f"m{number},{number + 1},{200 - number},0.{number + 1000}" for number in range(120)]
+    (path := tmp_path / "results.csv").write_bytes(
+        "\r\n".join([top + "name,tp,fp,fn", *rows, row, "z,1,1,1"]).encode()
+    )
+
+    def outcome():
+        try:
+            board = read_leaderboard(path)
+        except InputError as error:
+            return str(error).split(" is ")[0]
+        return board.names, board.notes, [each.tolist() for each in board.counts.columns().values()]
+
+    short = outcome()
+    monkeypatch.setattr(bulk, "LARGE", 0)
+    assert outcome() == short

@@ -86,9 +86,7 @@ def audit_values(board: Leaderboard, label: str, values: Array) -> Audit:
     if not np.isfinite(values).all():
         name = board.names[int(np.isfinite(values).argmin())]
         raise InputError(f'"{name}": {label} is missing or infinite. Fill it in, or leave the method out.')
-    lines = board.swaps.lines
-    line = np.full(len(board), len(lines))
-    line[board.found_something] = lines.line_of_entry
+    lines, line = board.swaps.lines, board.line_of_row
     levels = _levels(-np.bincount(line, values) / np.bincount(line))
     by_precision = np.arange(len(levels))
     by_recall = np.concatenate([lines.last_order, by_precision[len(lines) :]])

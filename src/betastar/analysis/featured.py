@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from betastar.analysis.path import evenly, scores_at
+from betastar.analysis.path import evenly
+from betastar.analysis.scores import scores_at
 from betastar.core.arrays import Floats, Ints
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.verdict import Verdict
@@ -15,7 +16,7 @@ def notable(verdict: Verdict, most: int) -> Ints:
     """
     board = verdict.board
     rows = verdict.ranking.order[: np.count_nonzero(board.found_something)]
-    lines = board.swaps.lines.line_of_entry[board.found_something.cumsum()[rows] - 1]
+    lines = board.line_of_row[rows]
     distinct = np.sort(np.unique(lines, return_index=True)[1])
     ends = (np.argmax(lines == line) for line in (0, board.swaps.lines.last_order[0]))
     wanted = [*distinct[:3], verdict.f1_ranks[rows].argmin(), *ends, *distinct[3:most]]

@@ -46,7 +46,7 @@ def leave_one_out(board: Leaderboard, ranking: Ranking, beta_was_fixed: bool = F
     is_up = steps_up(
         near.through[lines, lower], near.through[lines, lower + 1], left, near.at_most_one[lower]
     )
-    winner = int(swaps.lines.line_of_entry[np.count_nonzero(board.found_something[: ranking.order[0]])])
+    winner = int(board.line_of_row[ranking.order[0]])
     unseats = near.unseats(winner, middle_span(swaps).passed, lines, lower + is_up) & (not beta_was_fixed)
     moves = np.abs(np.log(betas / beta))
     most = int(moves.argmax())
@@ -94,5 +94,4 @@ def _pairs_in(listing: Listing, size: int, stop: int) -> Ints:
 
 
 def _name(board: Leaderboard, line: int) -> str:
-    entry = (board.swaps.lines.line_of_entry == line).argmax()
-    return board.names[int(board.found_something.nonzero()[0][entry])]
+    return board.names[int((board.line_of_row == line).argmax())]

@@ -6,30 +6,16 @@ These are doubles. What is published comes from the exact engine.
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from betastar.analysis.audit import share_below
 from betastar.analysis.optimum import count_pairs
 from betastar.analysis.plateau import as_typed
+from betastar.analysis.scores import scores_at
 from betastar.core.arrays import Floats, Ints
 from betastar.model.leaderboard import Leaderboard
 
 LISTED_UP_TO = 700
 """With more distinct performances than this, swaps are counted and not listed."""
-
-
-def weight_on_recall(betas: ArrayLike) -> Floats:
-    """β²/(1 + β²), from 0 to 1."""
-    with np.errstate(over="ignore"):
-        weights: Floats = 1 - 1 / (1 + np.square(betas, dtype=float))
-    return weights
-
-
-def scores_at(precision: Floats, recall: Floats, betas: ArrayLike) -> Floats:
-    """F_β, broadcast over methods and β."""
-    weight = weight_on_recall(betas)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(precision * recall > 0, 1 / ((1 - weight) / precision + weight / recall), 0.0)
 
 
 def ranks_along(board: Leaderboard, rows: Ints, betas: Floats) -> Ints:

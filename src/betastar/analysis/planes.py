@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from betastar.analysis.path import scores_at, weight_on_recall
-from betastar.analysis.scores import all_counts, has_tn
+from betastar.analysis.scores import all_counts, has_tn, scores_at, weight_on_recall
 from betastar.core.arrays import Floats
 from betastar.model.leaderboard import Leaderboard
 

@@ -1,12 +1,12 @@
 """The ranking and the scores at one β."""
 
-from fractions import Fraction
 from math import inf, sqrt
 
 import numpy as np
 
 from betastar.analysis.plateau import as_typed
-from betastar.core.arrays import Floats, Ints
+from betastar.analysis.scores import scores_at
+from betastar.core.arrays import Ints
 from betastar.core.lines import Weight
 from betastar.errors import InputError
 from betastar.model.leaderboard import Leaderboard
@@ -34,7 +34,7 @@ def squared(board: Leaderboard, beta: float) -> Weight:
 
 def ranking_at(board: Leaderboard, beta: float) -> Ranking:
     """Exact ranks under F_β, with its scores."""
-    return Ranking(ranks_at(board, squared(board, beta)), f_beta(board, beta))
+    return Ranking(ranks_at(board, squared(board, beta)), scores_at(board.precision, board.recall, beta))
 
 
 def ranks_at(board: Leaderboard, q: Weight) -> Ints:
@@ -42,11 +42,3 @@ def ranks_at(board: Leaderboard, q: Weight) -> Ints:
     ranks = np.full(len(board), np.count_nonzero(found) + 1)
     ranks[found] = board.swaps.lines.ranks_at(q)
     return ranks
-
-
-def f_beta(board: Leaderboard, beta: float) -> Floats:
-    """F_β = (1 + β²)·Pr·Re / (β²·Pr + Re), from 0 to 1. It is 0 for a method that found nothing."""
-    on_precision = 0.0 if beta == inf else float(1 / (1 + Fraction(beta) ** 2))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        scores = 1 / (on_precision / board.precision + (1 - on_precision) / board.recall)
-    return np.where(board.found_something, scores, 0.0)

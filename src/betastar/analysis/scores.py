@@ -1,8 +1,9 @@
-"""Scores that are not an F_β, and the two rates of the ROC plane."""
+"""The values of F_β and of the other built-in scores."""
 
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from betastar.core.arrays import Array, Floats
 from betastar.errors import InputError
@@ -18,6 +19,20 @@ FROM_COUNTS: dict[str, Callable[[Floats, Floats, Floats, Floats], Floats]] = {
     "sivf": lambda tp, fp, fn, tn: 2 * tp / (tp + fn) / (tp / (tp + fn) + fp / (fp + tn) + 1),
 }
 BUILT_IN = (*FROM_COUNTS, "iou")
+
+
+def weight_on_recall(betas: ArrayLike) -> Floats:
+    """β²/(1 + β²), from 0 to 1."""
+    with np.errstate(over="ignore"):
+        weights: Floats = 1 - 1 / (1 + np.square(betas, dtype=float))
+    return weights
+
+
+def scores_at(precision: Floats, recall: Floats, betas: ArrayLike) -> Floats:
+    """F_β = (1 + β²)·Pr·Re / (β²·Pr + Re), broadcast over methods and β. It is 0 where nothing was found."""
+    weight = weight_on_recall(betas)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(precision * recall > 0, 1 / ((1 - weight) / precision + weight / recall), 0.0)
 
 
 def built_in_score(board: Leaderboard, name: str) -> Floats:

@@ -30,18 +30,20 @@ def _winners(cells: Floats, size: int) -> Ints:
 
 
 def _along_b(cells: Floats, a: Floats, b: Floats) -> Ints:
-    """At a fixed a, each method's cost is a straight line in b. Follow the lowest from one to the next."""
+    """At a fixed a, each method's cost is a straight line in b. Skip to where the lowest is overtaken."""
     tp, fp, fn, tn = cells
     right = (1 - a) * tn + a * tp
     scale = np.divide(1, right, out=np.zeros_like(right), where=right > 0)
     start, slope = np.where(right > 0, fp * scale, np.inf), (fn - fp) * scale
-    rows, leader = np.arange(len(a)), start.argmin(axis=1)
-    winners = np.repeat(leader[:, None], len(b), axis=1)
+    rows, place = np.arange(len(a)), np.zeros(len(a), dtype=int)
+    winners, changed = np.zeros((2, len(a), len(b)), dtype=np.intp)
     while len(rows):
+        costs = start[rows] + slope[rows] * b[place, None]
+        leader = costs.argmin(axis=1)
+        winners[rows, place], changed[rows, place] = leader, place
         gain = slope[rows, leader][:, None] - slope[rows]
         with np.errstate(divide="ignore", invalid="ignore"):
-            meets = np.where(gain > 0, (start[rows] - start[rows, leader][:, None]) / gain, np.inf)
-        leader, change = meets.argmin(axis=1), meets.min(axis=1)
-        rows, leader, change = (part[change < 1] for part in (rows, leader, change))
-        winners[rows] = np.where(b >= change[:, None], leader[:, None], winners[rows])
-    return winners
+            lead = np.where(gain > 0, (costs - costs.min(axis=1, keepdims=True)) / gain, np.inf).min(axis=1)
+        place = np.maximum(b.searchsorted(b[place] + lead), place + 1)
+        rows, place = rows[place < len(b)], place[place < len(b)]
+    return np.take_along_axis(winners, np.maximum.accumulate(changed, axis=1), axis=1)

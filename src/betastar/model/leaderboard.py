@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from betastar.core.arrays import Bools, Floats
+from betastar.core.arrays import Bools, Floats, Ints
 from betastar.core.lines import Lines
 from betastar.core.ratios import Ratios
 from betastar.core.swaps import Swaps
@@ -94,6 +94,13 @@ class Leaderboard:
             return Swaps(Lines(Ratios.of(fp, tp), Ratios.of(fn, tp)))
         # These are the same costs plus 1, which changes no order and loses no digits.
         return Swaps(Lines(Ratios(1 / self.precision[kept]), Ratios(1 / self.recall[kept])))
+
+    @cached_property
+    def line_of_row(self) -> Ints:
+        """Each entry's line among those of `swaps`. Entries that found nothing come after the last."""
+        lines = np.full(len(self), len(self.swaps.lines))
+        lines[self.found_something] = self.swaps.lines.line_of_entry
+        return lines
 
     def __len__(self) -> int:
         return len(self.recall)

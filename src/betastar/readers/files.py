@@ -3,31 +3,16 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from betastar.errors import InputError
-from betastar.readers.formats import cdnet, delimited, frames, latex, logs, markup, records, workbook
+from betastar.readers.formats import bulk, cdnet, delimited, frames, latex, logs, markup, records, workbook
 from betastar.readers.table import IsHeader, Table, listed
 
 FILE_LIMIT = 2 * 2**30
-
-
-def read_table(
-    source: Any, is_header: IsHeader, *, encoding: str = "utf-8-sig", sheet: str | None = None
-) -> Table:
-    """The one table of a source, below the first row that `is_header` accepts. Empty rows are kept."""
-    with located(describe(source)):
-        tables = read_tables(source, is_header, encoding=encoding, sheet=sheet)
-        headed = [found for table in tables if (found := table.headed(is_header)) is not None]
-        if not headed:
-            raise InputError(f"No header was recognised. {contents(tables)} Name the columns to read.")
-        if len(headed) > 1:
-            remedy = "Choose one with --sheet." if headed[0].kind == "sheet" else "Keep one in the file."
-            raise InputError(f"It holds several tables: {listed(table.title for table in headed)}. {remedy}")
-        return headed[0]
 
 
 def read_tables(
@@ -43,11 +28,19 @@ def read_tables(
         return workbook.read(data, sheet)
     if data.startswith(b"PAR1"):
         return [frames.read_parquet(data)]
+    suffix = Path(source).suffix.lower()
+    if len(data) >= bulk.LARGE:
+        if encoding != "utf-8-sig":
+            data, encoding = _decode(data, encoding).encode(errors="replace"), "utf-8-sig"
+        sample = data[: delimited.SAMPLE].decode(encoding, errors="replace")
+        if not _parser(sample, suffix, is_header) and (table := bulk.read(data, sample, is_header)):
+            return [table]
     text = _decode(data, encoding)
     del data
     if not text or text.isspace():
         raise InputError("It is empty. Give a table with a header and at least one row.")
-    return _parse(text, Path(source).suffix.lower(), is_header)
+    parser = _parser(text, suffix, is_header)
+    return (parser(text) if parser else []) or [delimited.read(text, is_header)]
 
 
 def is_path(source: object) -> bool:
@@ -108,21 +101,19 @@ def _decode(data: bytes, encoding: str) -> str:
         ) from None
 
 
-def _parse(text: str, suffix: str, is_header: IsHeader) -> list[Table]:
-    """Go by the content too, since standard input has no suffix and ".txt" or ".xls" may hide anything."""
+def _parser(text: str, suffix: str, is_header: IsHeader) -> Callable[[str], list[Table]] | None:
+    """None for delimited text. Standard input has no suffix, and ".txt" or ".xls" may hide anything."""
     start = text[:10_000].lstrip()
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{\[]', start):
-        return [records.tabulate(records.parse(text), is_header)]
+        return lambda text: [records.tabulate(records.parse(text), is_header)]
     if cdnet.SIGNATURE.search(start):
-        return [cdnet.read(text)]
+        return lambda text: [cdnet.read(text)]
     if suffix in (".csv", ".tsv"):
-        tables = []
-    elif suffix == ".tex" or latex.BEGIN.search(start):
-        tables = latex.read(text)
-    elif suffix in (".md", ".markdown") or markup.RULE.search(start):
-        tables = markup.read_markdown(text)
-    elif suffix in (".html", ".htm") or start.startswith("<"):
-        tables = markup.read_html(text)
-    else:
-        tables = [logs.read(text, is_header)] if logs.is_log(start, is_header) else []
-    return tables or [delimited.read(text, is_header)]
+        return None
+    if suffix == ".tex" or latex.BEGIN.search(start):
+        return latex.read
+    if suffix in (".md", ".markdown") or markup.RULE.search(start):
+        return markup.read_markdown
+    if suffix in (".html", ".htm") or start.startswith("<"):
+        return markup.read_html
+    return (lambda text: [logs.read(text, is_header)]) if logs.is_log(start, is_header) else None

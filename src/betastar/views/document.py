@@ -53,6 +53,15 @@ class Table:
 Document = list[Text | Table]
 
 
+def paragraph(*sentences: str) -> list[Text]:
+    """Nothing, if all the sentences are empty."""
+    return [Text(" ".join(filter(None, sentences)))] if any(sentences) else []
+
+
+def notes(sentences: Sequence[str]) -> list[Text]:
+    return [Text(sentence, "note") for sentence in sentences]
+
+
 @singledispatch
 def describe(result: object) -> Document:
     """What a reader is told of a result, the answer first. Each kind of result registers its own."""

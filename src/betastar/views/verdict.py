@@ -10,7 +10,7 @@ from betastar.core.arrays import Array
 from betastar.model.optimum import Audit, Optimum
 from betastar.model.verdict import Ranking, Verdict
 from betastar.views import sentences
-from betastar.views.document import APART, Column, Document, Table, Text, describe, record
+from betastar.views.document import APART, Column, Document, Table, Text, describe, notes, paragraph, record
 from betastar.views.words import counted, f_name, percent, rough
 
 SCORE_LABELS = {"mcc": "MCC", "iou": "IoU", "sivf": "SIVF", "kappa": "Cohen's κ"}
@@ -18,21 +18,33 @@ SCORE_LABELS = {"mcc": "MCC", "iou": "IoU", "sivf": "SIVF", "kappa": "Cohen's κ
 
 @describe.register
 def _(verdict: Verdict) -> Document:
-    def paragraph(*parts: str) -> Document:
-        return [Text(" ".join(filter(None, parts)))] if any(parts) else []
+    return [
+        *opening(verdict),
+        audit_table(verdict.audits, on_request=not has_audit(verdict)),
+        ranking_table(verdict),
+        *trust(verdict),
+        *paragraph(sentences.roc(verdict)),
+        *notes(verdict.board.notes),
+        Text(f"To publish: {sentences.to_publish(verdict)}"),
+    ]
 
+
+def opening(verdict: Verdict) -> list[Text]:
     return [
         Text(sentences.answer(verdict), "answer"),
         *paragraph(sentences.usual_scores(verdict), sentences.first_place(verdict)),
         *paragraph(sentences.caveat(verdict)),
-        audit_table(verdict.audits, on_request=all(map(_says_nothing, verdict.audits))),
-        ranking_table(verdict),
-        *paragraph(sentences.winners(verdict), sentences.leave_one_out(verdict)),
-        *paragraph(sentences.bootstrap(verdict)),
-        *paragraph(sentences.roc(verdict)),
-        *(Text(note, "note") for note in verdict.board.notes),
-        Text(f"To publish: {sentences.to_publish(verdict)}"),
     ]
+
+
+def trust(verdict: Verdict) -> list[Text]:
+    field = paragraph(sentences.winners(verdict), sentences.leave_one_out(verdict))
+    return field + paragraph(sentences.bootstrap(verdict))
+
+
+def has_audit(verdict: Verdict) -> bool:
+    """Whether the audits say more than that all scores agree."""
+    return any(audit.recall_share is not None or audit.reversed_pairs for audit in verdict.audits)
 
 
 @record.register
@@ -150,10 +162,6 @@ def ranking_columns(verdict: Verdict) -> list[Column]:
         columns += [column("rank_low", "", found.rank_low), column("rank_high", "", found.rank_high)]
         columns.append(column("win_share", "First", found.win_share, ".0%"))
     return columns
-
-
-def _says_nothing(audit: Audit) -> bool:
-    return audit.recall_share is None and not audit.reversed_pairs
 
 
 def _span(low: int, high: int) -> str:

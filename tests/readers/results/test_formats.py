@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import betastar
-from betastar.readers.formats import delimited
+from betastar.readers.formats import bulk
 from betastar.readers.results import read_results
 
 AB = {"a": (0.9, 0.5), "b c": (0.8, 0.7)}
@@ -59,7 +59,7 @@ def test_text_is_known_by_its_content(read, content, kind):
 @pytest.mark.parametrize("kind", [kind for kind in TEXTS if kind.split()[0] not in ("json", "html", "latex")])
 def test_a_large_file_is_read_as_a_small_one(read, monkeypatch, kind):
     small = read(TEXTS[kind], "results.txt")
-    monkeypatch.setattr(delimited, "LARGE", 0)
+    monkeypatch.setattr(bulk, "LARGE", 0)
     large = read(TEXTS[kind], "results.txt")
     assert (large.names, large.recall.tolist(), large.notes) == (
         small.names,
@@ -68,10 +68,10 @@ def test_a_large_file_is_read_as_a_small_one(read, monkeypatch, kind):
     )
 
 
-@pytest.mark.parametrize("large", [0, delimited.LARGE])
+@pytest.mark.parametrize("large", [0, bulk.LARGE])
 @pytest.mark.parametrize("row", ["b,.8,.7,.7", "b,0,7,0,8,0,7,0,7"])
 def test_a_row_that_does_not_fit_its_header_is_refused(refusal, monkeypatch, large, row):
-    monkeypatch.setattr(delimited, "LARGE", large)
+    monkeypatch.setattr(bulk, "LARGE", large)
     assert 'Row 3 ("b") has' in refusal(f"model,f1,p,r,acc // a,.6,.9,.5,.7 // {row}")
 
 

@@ -15,7 +15,7 @@ from betastar.readers.table import listed, quoted
 
 CLASS_LIMIT = 20_000
 MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"])
-WORDS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+WORDS = {"true": "1", "false": "0"}
 BINARY = ({"0", "1"}, {"-1", "1"})
 _NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})(e[-+]?\d{1,2})?")
 

@@ -20,7 +20,7 @@ class CaseOptions(TypedDict, total=False):
     """How to read predictions. Where they are arrays, `id` and `by` are arrays too, not headings."""
 
     pos_label: object
-    """The positive label, which 0/1, −1/1, true/false and yes/no do not need."""
+    """The positive label, which 0/1, −1/1 and true/false do not need."""
     each_class: bool
     """Make each class positive in turn."""
     by: Any

@@ -9,31 +9,26 @@ from contextlib import suppress
 from itertools import islice
 
 from betastar.errors import InputError
-from betastar.readers.cells import SeriesCells
 from betastar.readers.headings import name_rank
-from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, quoted
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, quoted
 
 LAST_RESORTS = ("  ", " ", ":")
 # On a draw the earlier wins: commas and spaces also occur inside cells.
 SEPARATORS = ("\t", ";", "|", "│", ",", *LAST_RESORTS)
-LARGE = 3 * 2**20
-"""From this many characters, polars repays the time that it takes to import."""
 SAMPLE = 2**18
 NUMERIC = re.compile(r" *-?[\d.,]+[ %]*")
 
 
-def read(text: str, is_header: IsHeader) -> Table:
-    sample = text[:SAMPLE]
+def layout(sample: str, is_header: IsHeader) -> tuple[str, list[list[str]], int | None]:
+    """The separator, the first rows, and which of them is the header."""
     tops = {separator: _top(sample, separator) for separator in SEPARATORS if separator in sample}
     separator = max(tops, key=lambda separator: _fit(tops[separator], separator, is_header), default=",")
     top = tops.get(separator, [])
-    start = _header_index(top, is_header)
-    # polars knows neither runs of spaces, nor a space before a quote, nor a lone CR.
-    simple = separator in "\t;|," and not re.search(rf'[{separator}] +"|\r[^\n]', sample)
-    if len(text) >= LARGE and simple and start is not None:
-        table = _read_large(text, separator, top[: start + 1])
-        if table is not None:
-            return table
+    return separator, top, _header_index(top, is_header)
+
+
+def read(text: str, is_header: IsHeader) -> Table:
+    separator, _, start = layout(text[:SAMPLE], is_header)
     rows = _all_rows(text, separator)
     if start is not None:
         _align(rows, start, separator, is_header)
@@ -127,22 +122,3 @@ def _indexed(header: list[str], body: list[list[str]]) -> bool:
     if all(row[0].isdigit() for row in body):
         return len({row[0] for row in body}) == len(body)
     return name_rank(header[0]) is None and all(NUMERIC.fullmatch(row[1]) for row in body)
-
-
-def _read_large(text: str, separator: str, head: list[list[str]]) -> Table | None:
-    """None for a file with uneven rows or stray quotes, which needs the care of the slower way."""
-    import polars as pl
-
-    width, lines = len(head[-1]), text.count("\n") + (not text.endswith("\n"))
-    check_size(lines, width)
-    numbered = separator.join(map(str, range(width)))
-    try:
-        frame = pl.read_csv(f"{numbered}\n{text}".encode(), separator=separator, infer_schema=False)
-    except pl.exceptions.PolarsError:
-        return None
-    # polars lets a stray quote join rows, and fills up short ones. Both show in what goes missing.
-    body = frame[len(head) :]
-    separators = sum(len(row) - 1 for row in head if row) + body[:, min(1, width - 1)].count() * (width - 1)
-    if len(frame) != lines or (body[:, -1].has_nulls() and text.count(separator) < separators):
-        return None
-    return Table.of_columns((), [SeriesCells(series) for series in frame])

@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from betastar.analysis.path import weight_on_recall
+from betastar.analysis.scores import weight_on_recall
 from betastar.analysis.tile import tile_winners
 from betastar.core.arrays import Bools, Floats, Ints
 from betastar.views.figures.along import landmarks

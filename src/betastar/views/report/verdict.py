@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import takewhile
 from math import inf
 
 import numpy as np
@@ -12,11 +11,12 @@ from betastar.analysis.ranking import ranks_at, squared
 from betastar.core.arrays import Ints
 from betastar.model.verdict import Verdict
 from betastar.views import sentences
-from betastar.views.document import Table, Text, describe
+from betastar.views.document import Table, Text, notes, paragraph
 from betastar.views.figures.axes import BetaAxis
 from betastar.views.figures.registry import charts, specs
 from betastar.views.figures.theme import COLOURS, Chart
 from betastar.views.report.parts import Beside, Drawn, Part, Section, Slider, parts
+from betastar.views.verdict import audit_table, has_audit, opening, ranking_table, trust
 from betastar.views.words import f_name
 from betastar.views.writers.cells import shown
 
@@ -28,28 +28,21 @@ ROWS = 300
 def board_parts(
     verdict: Verdict, rows: int = ROWS, draw: Callable[[Verdict], dict[str, Chart]] = charts
 ) -> list[Part]:
-    document = describe(verdict)
-    opening = list(takewhile(lambda block: isinstance(block, Text), document))
-    texts = [block for block in document[len(opening) :] if isinstance(block, Text)]
-    tables = [block for block in document if isinstance(block, Table) and not block.on_request]
-    publish, roc = sentences.to_publish(verdict), sentences.roc(verdict)
     sections = {
-        "To publish": [Text(publish)],
-        "How far to trust it": [
-            text for text in texts if text.role != "note" and text.words != roc and publish not in text.words
-        ],
-        "The ROC family": [Text(roc)] * bool(roc),
+        "To publish": paragraph(sentences.to_publish(verdict)),
+        "How far to trust it": trust(verdict),
+        "The ROC family": paragraph(sentences.roc(verdict)),
     }
     evidence = [Section(title, body) for title, body in sections.items() if body]
-    slider, ranking = _live(verdict, next(table for table in tables if table.main), rows)
+    slider, ranking = _live(verdict, ranking_table(verdict), rows)
     figures = list(specs(verdict, draw).values())
     return [
-        *opening,
+        *opening(verdict),
         slider,
         Beside([Section("", ranking), *(Drawn([figure]) for figure in figures[:2])]),
-        Beside([Section("", evidence), *(table for table in tables if not table.main)]),
+        Beside([Section("", evidence), *[audit_table(verdict.audits)] * has_audit(verdict)]),
         Drawn(figures[2:]),
-        *(text for text in texts if text.role == "note"),
+        *notes(verdict.board.notes),
     ]
 
 
