@@ -19,6 +19,7 @@ from betastar.core.swaps import Swaps
 from betastar.errors import InputError
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.optimum import Audit
+from betastar.words import typed
 
 
 def audit(
@@ -46,11 +47,6 @@ def audit(
     if isinstance(score, str):
         return audit_values(board, score, built_in_score(board, score))
     return audit_values(board, "score", np.asarray(score))
-
-
-def typed(number: float) -> str:
-    """The shortest text that gives a number back: 2, 0.44, inf."""
-    return repr(float(number)).removesuffix(".0")
 
 
 def share_below(swaps: Swaps, q: Weight) -> float | None:

@@ -14,7 +14,7 @@ def optimal_beta(board: Leaderboard) -> Optimum:
 
     >>> optimum = optimal_beta(Leaderboard.from_precision_recall([0.9, 0.8, 0.6], [0.5, 0.8, 0.7]))
     >>> optimum.contested_pairs, round(optimum.beta, 3), optimum.plateau.beta
-    (2, 0.753, 0.7)
+    (2, 0.761, 0.7)
     """
     swaps, pairs = board.swaps, count_pairs(board)
     sizes = len(board), count_distinct(board), pairs, swaps.total

@@ -6,7 +6,6 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from betastar.analysis.audit import typed
 from betastar.analysis.distributions import DISTRIBUTIONS, Distribution
 from betastar.analysis.optimum import optimality
 from betastar.analysis.ranking import check_beta
@@ -15,6 +14,7 @@ from betastar.core.arrays import Array, Floats
 from betastar.errors import InputError
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.optimum import Audit, Theory
+from betastar.words import typed
 
 SMALLEST_PRIOR = 1e-30
 

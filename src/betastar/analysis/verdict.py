@@ -1,8 +1,8 @@
 """The main job: rank a leaderboard at its optimal β, and gather the evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 from betastar.analysis.audit import audit, audit_values, check_share, rules_of_thumb
 from betastar.analysis.bootstrap import bootstrap, check_resampling
@@ -46,6 +46,13 @@ def check_options(options: RankOptions) -> None:
         check_beta(beta)
     check_share(options.get("recall_share") or 0)
     check_resampling(options.get("resamples"), options.get("seed", 0), options.get("confidence", 0.95))
+
+
+def split_options(options: Mapping[str, Any], own: Collection[str]) -> tuple[RankOptions, Any]:
+    """The options for `rank`, checked, and those that are the caller's own."""
+    ranking = cast(RankOptions, {name: value for name, value in options.items() if name not in own})
+    check_options(ranking)
+    return ranking, {name: value for name, value in options.items() if name in own}
 
 
 def rank(board: Leaderboard, **options: Unpack[RankOptions]) -> Verdict:

@@ -8,20 +8,17 @@ import click
 from betastar.analysis.verdict import RankOptions
 from betastar.cli.masks import check_outputs, folder_options, save_counts
 from betastar.cli.output import Output
-from betastar.cli.shared import one_of
+from betastar.cli.shared import one_of, threshold_options
 from betastar.counting.inspection import ImageOptions
 from betastar.counting.maps import rank_maps
 from betastar.model.masks import UNITS
 
 
 @click.command()
-@click.option("--min-recall", metavar="R", type=float, help="The recall to reach.  [default: 1]")
+@threshold_options
 @click.option(
     "--recall-of", type=one_of(*UNITS), default="defect", show_default=True, help="The unit of that recall."
 )
-@click.option("--threshold", metavar="T", type=float, help="Flag at this score instead.")
-@click.option("--max-fpr", metavar="F", default=0.3, show_default=True, help="Where AUPRO ends.")
-@click.option("--lower-is-positive", is_flag=True, help="Flag low scores.")
 @folder_options
 def maps(
     truth: str,

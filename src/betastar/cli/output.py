@@ -14,9 +14,9 @@ import click
 from betastar.errors import InputError
 from betastar.views.document import Document, Text, describe, record
 from betastar.views.render import Format, write
-from betastar.views.words import counted
 from betastar.views.writers.cells import printable
 from betastar.views.writers.data import as_json
+from betastar.words import counted
 
 
 @dataclass(frozen=True)

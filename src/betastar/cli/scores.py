@@ -7,19 +7,12 @@ import click
 from betastar.analysis.verdict import RankOptions
 from betastar.cli.labels import case_options
 from betastar.cli.output import Output
+from betastar.cli.shared import threshold_options
 from betastar.counting.scores import rank_scores
 
 
-def number(text: str) -> float:
-    """A whole number stays one, since a float would round it beyond 2⁵³."""
-    return int(text) if text.removeprefix("-").isdigit() and len(text) < 21 else float(text)
-
-
 @click.command()
-@click.option("--min-recall", metavar="R", type=float, help="The recall to reach.  [default: 1]")
-@click.option("--threshold", metavar="T", type=number, help="Flag at this score instead.")
-@click.option("--max-fpr", metavar="F", default=0.3, show_default=True, help="Where the partial AUROC ends.")
-@click.option("--lower-is-positive", is_flag=True, help="Flag low scores.")
+@threshold_options
 @click.option("--hardest", metavar="N", default=5, show_default=True, help="List this many hard positives.")
 @click.option(
     "--wanted-bound",

@@ -1,7 +1,7 @@
 """The options that commands share. Each decorator hands its command one argument that holds them."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from pathlib import Path
 from typing import Any, cast
 
@@ -32,12 +32,22 @@ def bundle(argument: str, build: Callable[..., object], **options: tuple[str, di
     return decorate
 
 
+def together(*decorators: Decorator) -> Decorator:
+    """One decorator that adds all of these, in this order."""
+    return lambda command: reduce(lambda inner, decorate: decorate(inner), reversed(decorators), command)
+
+
 def option(flag: str, metavar: str | None, help: str, **settings: Any) -> tuple[str, dict[str, Any]]:
     return flag, {"metavar": metavar, "help": help, "show_default": "default" in settings, **settings}
 
 
 def one_of(*choices: str) -> click.Choice[str]:
     return click.Choice(choices, case_sensitive=False)
+
+
+def number(text: str) -> float:
+    """A whole number stays one, since a float would round it beyond 2⁵³."""
+    return int(text) if text.removeprefix("-").isdigit() and len(text) < 21 else float(text)
 
 
 def _ranking(**options: Any) -> RankOptions:
@@ -83,6 +93,13 @@ output_options = bundle(
     figure_format=option(
         "--figure-format", None, "The figures' format.", type=one_of("svg", "pdf", "png"), default="svg"
     ),
+)
+
+threshold_options = together(
+    click.option("--min-recall", metavar="R", type=float, help="The recall to reach.  [default: 1]"),
+    click.option("--threshold", metavar="T", type=number, help="Flag at this score instead."),
+    click.option("--max-fpr", metavar="F", default=0.3, show_default=True, help="Where a partial area ends."),
+    click.option("--lower-is-positive", is_flag=True, help="Flag low scores."),
 )
 
 by_option = click.option(

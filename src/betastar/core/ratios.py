@@ -60,7 +60,7 @@ def simple_fractions(values: Floats, noise: float = NOISE) -> Fractions:
                 if found[1].all():
                     break
     found = np.abs(found)
-    whole = found.astype(np.int64) if found.max(initial=0) < 2**62 else np.frompyfunc(int, 1, 1)(found)
+    whole: Any = found.astype(np.int64) if found.max(initial=0) < 2**62 else np.frompyfunc(int, 1, 1)(found)
     return whole[0], whole[1]
 
 

@@ -5,18 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Self, cast
-
-import numpy as np
+from typing import Any, Literal, Self
 
 from betastar.analysis.study import analyse
-from betastar.analysis.verdict import RankOptions, check_options
+from betastar.analysis.verdict import RankOptions, split_options
 from betastar.counting import closeups
 from betastar.counting.image import Job, count_image
 from betastar.counting.legend import Ledger, Legend
 from betastar.counting.tally import add_up, boards
 from betastar.counting.workers import Workers
 from betastar.errors import InputError
+from betastar.model.checks import several
 from betastar.model.groups import Groups, Key
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.masks import UNITS, MaskRanking, Matching, Unit
@@ -67,18 +66,15 @@ class Inspection:
 
     @classmethod
     def of(cls, truth: Any, predictions: Predictions, options: ImageOptions) -> Self:
-        own = ImageOptions.__optional_keys__ - RankOptions.__optional_keys__
-        check_options(
-            ranking := cast(RankOptions, {key: each for key, each in options.items() if key not in own})
-        )
+        ranking, _ = split_options(options, ImageOptions.__optional_keys__ - RankOptions.__optional_keys__)
         matching = _matching(options)
         legend = Legend.of(
-            _list(options.get("positive")), _list(options.get("ignore")), options.get("convention")
+            several(options.get("positive")), several(options.get("ignore")), options.get("convention")
         )
         jobs = options.get("jobs", None if isinstance(truth, str | PathLike) else 1)
         workers = Workers(jobs, options.get("scheduler"), options.get("progress", False))
         images = _images(truth, predictions, options.get("roi"), legend.cdnet)
-        return cls(images, images.groups(_list(options.get("by"))), legend, matching, workers, ranking)
+        return cls(images, images.groups(several(options.get("by"))), legend, matching, workers, ranking)
 
     def ledgers(self) -> list[Ledger]:
         return [Ledger(self.legend, method) for method in (None, *self.images.methods)]
@@ -133,7 +129,7 @@ def _matching(options: ImageOptions) -> Matching:
 def _images(truth: Any, predictions: Predictions, roi: Any, cdnet: bool) -> ImageSet:
     region = Picture(str(roi), str(roi)) if isinstance(roi, str | PathLike) else Picture("roi", roi)
     rois = () if roi is None else (read_roi(region),)
-    methods = predictions if isinstance(predictions, Mapping) else _list(predictions)
+    methods = predictions if isinstance(predictions, Mapping) else several(predictions)
     given = list(methods.values() if isinstance(methods, Mapping) else methods)
     if not given:
         raise InputError("There are no predictions. Give those of one method or more.")
@@ -146,9 +142,3 @@ def _images(truth: Any, predictions: Predictions, roi: Any, cdnet: bool) -> Imag
             'Give folders for the truth and all predictions, or name the arrays: {"mine": masks}.'
         )
     return from_arrays(truth, methods, rois)
-
-
-def _list(given: Any) -> list[Any]:
-    if given is None:
-        return []
-    return [given] if np.isscalar(given) or isinstance(given, PathLike) else list(given)

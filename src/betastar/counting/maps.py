@@ -1,7 +1,5 @@
 """Anomaly maps: their areas under the curve, the thresholds that miss nothing, and three rankings."""
 
-import math
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice, product
 from typing import Any, Unpack
@@ -11,17 +9,17 @@ import numpy as np
 from betastar.core.arrays import Floats
 from betastar.core.binomial import recall_lower_bound
 from betastar.core.runs import Runs
-from betastar.core.sweep import Sweep, mirror
+from betastar.core.sweep import Sweep
 from betastar.counting.image import Job, Truth
 from betastar.counting.inspection import ImageOptions, Inspection, Predictions
 from betastar.counting.legend import Legend, Marks
+from betastar.counting.rule import Rule
 from betastar.counting.sweeps import Maps, sweep
 from betastar.counting.tally import rows_by_group
 from betastar.errors import InputError
 from betastar.model.groups import Key
 from betastar.model.maps import MapRanking, MapScorer, NoMiss
 from betastar.model.masks import UNITS, Unit
-from betastar.model.scores import check_share
 from betastar.readers.images import Picture, read_map
 from betastar.readers.imageset import Pair
 
@@ -47,7 +45,9 @@ def rank_maps(
     >>> round(found.scorers[0].aupro, 3), found.scorers[0].threshold
     (0.833, 0.5)
     """
-    rule = _Rule(threshold, min_recall, recall_of, max_fpr, lower_is_positive)
+    rule = Rule(min_recall, threshold, max_fpr, "<=" if lower_is_positive else ">=")
+    if recall_of not in UNITS:
+        raise InputError(f'There is no unit "{recall_of}". Choose image, pixel or defect.')
     inspection = Inspection.of(truth, predictions, options)
     pairs, ledgers, methods = list(inspection.images), inspection.ledgers(), inspection.images.methods
     with inspection.workers as workers:
@@ -59,54 +59,32 @@ def rank_maps(
         groups, tasks = rows_by_group(inspection.groups), []
         for (key, rows), (index, method) in product(groups, enumerate(methods)):
             own = [(pairs[row].predictions[index], truths[row]) for row in rows]
-            tasks.append((method, key, Maps(own, rule.lower, inspection.matching.min_area)))
-        scorers, cuts = zip(*workers.map(partial(_score, rule), tasks, len(tasks), "Sweeping"), strict=True)
+            tasks.append((method, key, Maps(own, rule, inspection.matching.min_area)))
+        scorers, cuts = zip(
+            *workers.map(partial(_score, rule, recall_of), tasks, len(tasks), "Sweeping"), strict=True
+        )
 
-        # A given threshold is read in the maps' own precision, as `scores >= 0.7` is in NumPy.
-        flaggers = (partial(_flag, cut if threshold is None else threshold, rule.lower) for cut in cuts)
+        flaggers = (partial(_flag, rule.at(cut)) for cut in cuts)
         readers = {tuple(key.values()): list(islice(flaggers, len(methods))) for key, _ in groups}
         jobs = list(map(Job, pairs, (readers[tuple(key.values())] for key in inspection.groups), truths))
         masks = inspection.rank(lambda: jobs, ledgers)
     aim = (recall_of, min_recall or 1.0) if threshold is None else None
-    return MapRanking(scorers, masks, max_fpr, "<=" if rule.lower else ">=", aim)
-
-
-@dataclass(frozen=True)
-class _Rule:
-    threshold: float | None
-    min_recall: float | None
-    recall_of: Unit
-    max_fpr: float
-    lower: bool
-
-    def __post_init__(self) -> None:
-        if self.threshold is not None and self.min_recall is not None:
-            raise InputError("--threshold and --min-recall both set the threshold. Give one of them.")
-        if self.threshold is not None and math.isnan(self.threshold):
-            raise InputError("--threshold is NaN. Give a number.")
-        check_share("--max-fpr", self.max_fpr)
-        check_share("--min-recall", 1 if self.min_recall is None else self.min_recall)
-        if self.recall_of not in UNITS:
-            raise InputError(f'There is no unit "{self.recall_of}". Choose image, pixel or defect.')
-
-    def score(self, swept: np.generic) -> Any:
-        """A swept score as the maps hold it."""
-        return mirror(np.asarray(swept))[()] if self.lower else swept
+    return MapRanking(scorers, masks, max_fpr, rule.comparison, aim)
 
 
 def _truth(legend: Legend, pair: Pair) -> Truth:
     return Truth.read(pair, legend, () if pair.truth else read_map(pair.predictions[0]).shape)
 
 
-def _score(rule: _Rule, task: tuple[str, Key, Maps]) -> tuple[MapScorer, Any]:
+def _score(rule: Rule, recall_of: Unit, task: tuple[str, Key, Maps]) -> tuple[MapScorer, Any]:
     """One method's scores in one group, and the threshold that it chooses, in the maps' own type."""
     method, key, maps = task
     sweeps = sweep(maps)
     if sweeps is None:
         return MapScorer(method, key, threshold=rule.threshold), None
     pixel, image, defect, overlap = sweeps.pixel, sweeps.image, sweeps.defect, sweeps.overlap
-    aimed = getattr(sweeps, rule.recall_of) or pixel
-    cut = rule.score(aimed.thresholds[aimed.step_at_recall(rule.min_recall or 1.0)])
+    aimed = getattr(sweeps, recall_of) or pixel
+    cut = rule.rising(aimed.thresholds[aimed.step_at_recall(rule.min_recall or 1.0)])
     known: dict[str, Any] = {}
     if pixel.negatives:
         known["pixel_auroc"] = pixel.auroc()
@@ -118,7 +96,7 @@ def _score(rule: _Rule, task: tuple[str, Key, Maps]) -> tuple[MapScorer, Any]:
         for unit, (whole, false_pixels) in costs.items():
             lowest = whole.thresholds[-1]
             known[f"no_missed_{unit}"] = NoMiss(
-                rule.score(lowest).item(),
+                rule.rising(lowest).item(),
                 false_images=int(np.count_nonzero(sweeps.good_images >= lowest)),
                 good_images=image.negatives,
                 false_pixels=false_pixels,
@@ -139,10 +117,9 @@ def _thinned(whole: Sweep, points: int = 300) -> tuple[Floats, Floats]:
     return np.concatenate([[0], fpr, [1]]), np.concatenate([[0], overlap, [1]])
 
 
-def _flag(threshold: Any, lower: bool, picture: Picture) -> Marks:
+def _flag(rule: Rule, picture: Picture) -> Marks:
     """Without a threshold there was nothing to find, and nothing is flagged."""
     scores = read_map(picture)
-    if threshold is None:
-        return Marks(Runs.of(np.zeros(scores.shape, dtype=bool)))
-    with np.errstate(over="ignore"):
-        return Marks(Runs.of(scores <= threshold if lower else scores >= threshold))
+    return Marks(
+        Runs.of(np.zeros(scores.shape, dtype=bool) if rule.threshold is None else rule.flags(scores))
+    )

@@ -1,7 +1,8 @@
 """How scores become flags."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -28,8 +29,12 @@ class Rule:
         check_share("--max-fpr", self.max_fpr)
         check_share("--min-recall", 1 if self.min_recall is None else self.min_recall)
 
+    def at(self, chosen: Any) -> Self:
+        """With the threshold that was chosen for the recall, unless it has its own."""
+        return replace(self, min_recall=None, threshold=chosen) if self.threshold is None else self
+
     def rising(self, scores: Array) -> Array:
-        """Scores that are higher for positives."""
+        """Scores that are higher for positives. Doing this twice gives them back."""
         return scores if self.comparison == ">=" else mirror(scores)
 
     def flags(self, scores: Array) -> Bools:

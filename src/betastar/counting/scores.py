@@ -7,7 +7,7 @@ from typing import Any, Unpack, cast
 import numpy as np
 
 from betastar.analysis.study import analyse
-from betastar.analysis.verdict import RankOptions, check_options
+from betastar.analysis.verdict import RankOptions, split_options
 from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.binomial import positives_needed
 from betastar.core.sweep import Sweep
@@ -69,14 +69,10 @@ def rank_scores(
     rule = Rule(min_recall, threshold, max_fpr, "<=" if lower_is_positive else ">=")
     if hardest < 0:
         raise InputError(f"--hardest is {hardest}. Give a whole number from 0 up.")
-    given = dict(options)
-    ranking = cast(
-        RankOptions, {name: given.pop(name) for name in RankOptions.__optional_keys__ & given.keys()}
-    )
-    check_options(ranking)
+    ranking, reading = split_options(options, CaseOptions.__optional_keys__)
     for bound in wanted_bounds:
         positives_needed(bound)
-    table = read_cases(y_true, y_score, not_scores, cast(CaseOptions, given))
+    table = read_cases(y_true, y_score, not_scores, reading)
     scorers: list[Scorer] = []
     entries: list[Entry] = []
     for key, truth, scores, cases in _tasks(table):

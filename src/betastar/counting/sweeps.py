@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats
-from betastar.core.sweep import Positives, Sweep, mirror
+from betastar.core.sweep import Positives, Sweep
 from betastar.counting.image import Truth
+from betastar.counting.rule import Rule
 from betastar.errors import InputError
 from betastar.readers.images import Picture, read_map
 
@@ -23,14 +24,14 @@ class Maps:
     """One method's maps of one group, each with its truth."""
 
     pairs: Sequence[tuple[Picture, Truth]]
-    lower_is_positive: bool
+    rule: Rule
     min_area: int
 
     def __iter__(self) -> Iterator[tuple[Picture, Truth, Array]]:
         for picture, truth in self.pairs:
             scores = read_map(picture)
             truth.check_size(picture, scores.shape)
-            yield picture, truth, mirror(scores) if self.lower_is_positive else scores
+            yield picture, truth, self.rule.rising(scores)
 
 
 @dataclass(frozen=True, eq=False)

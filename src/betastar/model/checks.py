@@ -1,6 +1,7 @@
 """Turn what a caller passes into clean arrays, or say which method's value is wrong."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,13 @@ Names = tuple[str, ...] | None
 METHOD_LIMIT = 20_000_000
 COUNT_LIMIT = 2**53
 SMALLEST_SHARE = 1e-30
+
+
+def several(given: Any) -> list[Any]:
+    """An argument that may be one value, many or none, as a list."""
+    if given is None:
+        return []
+    return [given] if np.isscalar(given) or isinstance(given, PathLike) else list(given)
 
 
 def names(given: Iterable[object] | None) -> Names:

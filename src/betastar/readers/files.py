@@ -10,7 +10,8 @@ from typing import Any
 
 from betastar.errors import InputError
 from betastar.readers.formats import bulk, cdnet, delimited, frames, latex, logs, markup, records, workbook
-from betastar.readers.table import IsHeader, Table, listed
+from betastar.readers.table import IsHeader, Table
+from betastar.words import listed
 
 FILE_LIMIT = 2 * 2**30
 

@@ -72,7 +72,7 @@ def read_folders(truth: Path, methods: Mapping[str, Path], rois: tuple[Roi, ...]
     if blank := sum(len(album.names) for album in albums if album.truth is None):
         notes.append(f'Images in "good" folders have no mask, and count as free of defects: {blank:,} here.')
     by = tuple(column for column in albums[0].columns if column != "folder") if len(sites) > 1 else ()
-    return ImageSet(tuple(methods), tuple(albums), by, str(truth), tuple(dict.fromkeys(notes)))
+    return ImageSet(tuple(methods), tuple(albums), by, _absolute(truth).name, tuple(dict.fromkeys(notes)))
 
 
 def _truths(root: Path, notes: list[str]) -> tuple[dict[Parts, _Listing], dict[Parts, str]]:
@@ -84,9 +84,7 @@ def _truths(root: Path, notes: list[str]) -> tuple[dict[Parts, _Listing], dict[P
             sites[parts[:depth]] = parts[depth].casefold()
             within[parts[:depth] + parts[depth + 1 :]] = listing
     if sites:
-        notes.append(
-            f'Under {root}, only the folders named "{next(iter(sites.values()))}" are read as truth.'
-        )
+        notes.append(f'Only the folders named "{next(iter(sites.values()))}" are read as truth.')
     return within or listings, sites
 
 
@@ -143,7 +141,7 @@ def _columns(key: Parts, sites: Mapping[Parts, str], truths: Mapping[Parts, _Lis
 def _beside(folder: Path, name: str, notes: list[str]) -> list[Path]:
     found = [path for path in folder.iterdir() if path.name.casefold() == name.casefold()][:1]
     if not found:
-        notes.append(f"There is no {name} in {folder}, so it leaves nothing out.")
+        notes.append(f"There is no {name} in {folder.name}, so it leaves nothing out.")
     return found
 
 
@@ -192,7 +190,7 @@ def _walk(root: Path, notes: list[str], only: Parts = ()) -> dict[Parts, _Listin
         raise InputError(f"{root} holds no image. The kinds that can be read are: {', '.join(ENDINGS)}.")
     if strays:
         others = f", as are {len(strays) - 1:,} more" if len(strays) > 1 else ""
-        notes.append(f"{strays[0]} is not of a kind that holds an image, and is left out{others}.")
+        notes.append(f"{strays[0].relative_to(root.parent)} is no kind of image, and is left out{others}.")
     return found
 
 

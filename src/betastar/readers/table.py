@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
@@ -13,6 +13,7 @@ import numpy as np
 from betastar.core.arrays import Ints
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, Rows, as_text
+from betastar.words import listed
 
 IsHeader = Callable[[Sequence[str]], bool]
 """Says whether a row of text is the header that the caller is looking for."""
@@ -124,25 +125,3 @@ def check_size(height: int, width: int) -> None:
 def plain(heading: str) -> str:
     """A heading without its case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
-
-
-def quoted(text: str) -> str:
-    """A user's text, short enough for a message."""
-    return f'"{text}"' if len(text) <= 70 else f'"{text[:67]}..."'
-
-
-def listed(texts: Iterable[str], most: int = 5) -> str:
-    """The first few distinct texts, quoted, as a phrase.
-
-    >>> listed("abcd", most=2)
-    '"a", "b" and 2 more'
-    """
-    distinct = list(dict.fromkeys(texts))
-    items = [quoted(text) for text in distinct[:most]]
-    if len(distinct) > most:
-        items.append(f"{len(distinct) - most:,} more")
-    return phrase(items) or "none"
-
-
-def phrase(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -10,7 +10,7 @@ from typing import Any
 from betastar.model.maps import MapRanking, MapScorer
 from betastar.views import masks
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
-from betastar.views.words import some
+from betastar.words import some
 
 AREAS = {"image_auroc": "Image AUROC", "pixel_auroc": "Pixel AUROC", "aupro": "AUPRO"}
 

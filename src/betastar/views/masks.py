@@ -12,7 +12,7 @@ from betastar.model.study import Study
 from betastar.model.verdict import Verdict
 from betastar.views import misses, sentences, study
 from betastar.views.document import Column, Document, Table, Text, describe, record
-from betastar.views.words import counted, f_name, some
+from betastar.words import counted, f_name, some
 
 USUAL_AUDITS = "F1", "F0.5", "F2", "heuristic", "SIVF"
 

@@ -8,7 +8,7 @@ import numpy as np
 from betastar.core.arrays import Array, Ints
 from betastar.model.masks import UNITS, SizeBand, Tally
 from betastar.views.document import Column, Document, Table, describe
-from betastar.views.words import counted
+from betastar.words import counted
 
 
 @describe.register

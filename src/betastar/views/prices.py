@@ -6,7 +6,7 @@ from collections import Counter
 from betastar.core.binomial import positives_needed
 from betastar.model.scores import Scorer, ScoreRanking
 from betastar.model.study import Study
-from betastar.views.words import counted, f_name, some
+from betastar.words import counted, f_name, some
 
 
 def answer(found: ScoreRanking) -> str:

@@ -3,11 +3,10 @@
 from itertools import groupby
 from math import inf
 
-from betastar.analysis.audit import typed
 from betastar.analysis.influence import LEAVE_ONE_OUT_LIMIT
 from betastar.model.optimum import Audit, Optimum
 from betastar.model.verdict import Verdict
-from betastar.views.words import counted, f_name, percent, rough, some
+from betastar.words import counted, f_name, percent, rough, some, typed
 
 FEW_PAIRS = 10
 

@@ -12,9 +12,9 @@ from betastar.model.groups import Key, label
 from betastar.model.study import NEAR_F1, Study, Summary
 from betastar.model.verdict import Verdict
 from betastar.views import sentences
-from betastar.views.document import APART, Column, Document, Table, Text, describe, record
+from betastar.views.document import APART, Column, Document, Table, Text, describe, notes, record
 from betastar.views.verdict import SCORE_LABELS, ranking_columns
-from betastar.views.words import counted, f_name, percent, rough, some
+from betastar.words import counted, f_name, percent, rough, some
 
 
 @describe.register
@@ -29,7 +29,7 @@ def _(study: Study) -> Document:
     document += [
         Text(f"Not ranked: {some(groups, 12)}. {reason}", "aside") for reason, groups in reasons.items()
     ]
-    return document + [Text(note, "note") for note in study.notes]
+    return document + list(notes(study.notes))
 
 
 @record.register
@@ -127,7 +127,7 @@ def groups_table(study: Study) -> Table:
 
 
 def _win_share(verdict: Verdict) -> float | None:
-    return verdict.bootstrap and float(verdict.bootstrap.win_share[verdict.ranking.order[0]])
+    return float(verdict.bootstrap.win_share[verdict.ranking.order[0]]) if verdict.bootstrap else None
 
 
 def _key_columns(keys: list[Key], beside: Iterable[Column]) -> list[Column]:

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from betastar.analysis.audit import typed
 from betastar.analysis.distributions import DISTRIBUTIONS
 from betastar.model.optimum import Theory
 from betastar.views.document import Document, Text, describe, record
 from betastar.views.sentences import leaning
 from betastar.views.verdict import audit_table
-from betastar.views.words import rough
+from betastar.words import rough, typed
 
 
 @describe.register

@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from betastar.analysis.audit import typed
 from betastar.core.arrays import Array
 from betastar.model.optimum import Audit, Optimum
 from betastar.model.verdict import Ranking, Verdict
 from betastar.views import sentences
 from betastar.views.document import APART, Column, Document, Table, Text, describe, notes, paragraph, record
-from betastar.views.words import counted, f_name, percent, rough
+from betastar.words import counted, f_name, percent, rough, typed
 
 SCORE_LABELS = {"mcc": "MCC", "iou": "IoU", "sivf": "SIVF", "kappa": "Cohen's κ"}
 

@@ -15,7 +15,7 @@ from betastar.readers.cases.table import CaseOptions, CaseTable
 from betastar.readers.cells import Cells
 from betastar.readers.files import is_path
 from betastar.readers.formats.frames import read_frame
-from betastar.readers.table import listed, phrase, quoted
+from betastar.words import listed, phrase, quoted
 
 
 def from_arrays(y_true: Any, predictions: Any, objection: Objection, options: CaseOptions) -> CaseTable:

@@ -8,7 +8,8 @@ import numpy as np
 from betastar.readers.cases.classes import BINARY, Classes, is_fraction, key
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.numbers import holds_numbers
-from betastar.readers.table import plain, quoted
+from betastar.readers.table import plain
+from betastar.words import quoted
 
 TRUTHS = re.compile("(ground)?truth|gt|gold|y|ytrue|ytest|true(label|class)?|actual|target|label|class")
 # The surest ids come first.

@@ -11,7 +11,7 @@ from betastar.core.arrays import Array, Bools
 from betastar.errors import InputError
 from betastar.readers.cases.columns import Column
 from betastar.readers.cells import as_text
-from betastar.readers.table import listed, quoted
+from betastar.words import listed, quoted
 
 CLASS_LIMIT = 20_000
 MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"])

@@ -9,7 +9,7 @@ import numpy as np
 from betastar.core.arrays import Array, Ints
 from betastar.errors import InputError
 from betastar.readers.cells import Cells
-from betastar.readers.table import quoted
+from betastar.words import quoted
 
 SAMPLE = 1000
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from betastar.errors import InputError
+from betastar.model.checks import several
 from betastar.readers.cases.choice import TRUTHS, Objection, methods_among
 from betastar.readers.cases.classes import Classes
 from betastar.readers.cases.columns import Column
@@ -14,7 +15,8 @@ from betastar.readers.cases.join import Index, find_id
 from betastar.readers.cases.sheet import Sheet
 from betastar.readers.cases.table import CaseOptions, CaseTable
 from betastar.readers.results.sources import describe_all, labels, listed_sources
-from betastar.readers.table import listed, phrase, plain, quoted
+from betastar.readers.table import plain
+from betastar.words import listed, phrase, quoted
 
 
 def from_files(heading: str | None, source: Any, objection: Objection, options: CaseOptions) -> CaseTable:
@@ -22,7 +24,7 @@ def from_files(heading: str | None, source: Any, objection: Objection, options: 
     sources, apart = listed_sources(source), options.get("truth_file") is not None
     first, *others = _read(heading, [options["truth_file"], *sources] if apart else sources, options)
     truth = first[heading] if heading else _find_truth(first)
-    by = [first[name] for name in _several(options.get("by"))]
+    by = [first[name] for name in dict.fromkeys(several(options.get("by")))]
     ids = _ids(first, others, [truth, *by], options)
     index = Index(ids, by) if ids else None
     classes = Classes(
@@ -45,7 +47,7 @@ def from_files(heading: str | None, source: Any, objection: Objection, options: 
         f"The truth is {quoted(truth.name)}. {classes.note()}",
         f"The methods are {listed((each.name for each in methods), most=100)}.",
     ]
-    return CaseTable(classes, methods, by, describe_all(sources), tuple(dict.fromkeys(notes)))
+    return CaseTable(classes, methods, by, describe_all(sources, folders=False), tuple(dict.fromkeys(notes)))
 
 
 def _read(heading: str | None, sources: Sequence[Any], options: CaseOptions) -> list[Sheet]:
@@ -108,7 +110,7 @@ def _methods(
     apart, truth = options.get("truth_file") is not None, classes.truth.name
     namesake = [sheet[truth]] if truth in sheet else []
     taken = [sheet[column.name] for column in used if column.name in sheet]
-    if chosen := _several(options.get("methods")):
+    if chosen := several(options.get("methods")):
         methods = list(dict.fromkeys(sheet[name] for name in chosen))
         if clash := [each.name for each in methods if each in taken + namesake * (not apart)]:
             raise InputError(
@@ -145,7 +147,3 @@ def _aligned(
         if (differs := classes.codes(own) != classes.codes(truth)).any():
             raise own.error(int(differs.argmax()), f"The truth differs from that in {truth.place}. {remedy}")
     return [method.take(rows) for method in methods]
-
-
-def _several(given: Any) -> list[str]:
-    return [given] if isinstance(given, str) else list(dict.fromkeys(given or ()))

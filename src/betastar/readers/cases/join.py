@@ -15,7 +15,8 @@ from betastar.readers.cases.choice import has_fractions, id_rank
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.sheet import Sheet
 from betastar.readers.cells import SeriesCells
-from betastar.readers.table import listed, plain, quoted
+from betastar.readers.table import plain
+from betastar.words import listed, quoted
 
 CASE_IDS = ("id", "caseid", "sampleid", "imageid")
 """Unlike a site's id, these may never repeat."""

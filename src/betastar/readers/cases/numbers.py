@@ -10,7 +10,7 @@ from betastar.readers.cases.classes import WORDS, key
 from betastar.readers.cases.columns import Column
 from betastar.readers.cells import Cells, SeriesCells
 from betastar.readers.results.numerals import COMMA_THOUSANDS, POINT_THOUSANDS, digits_of
-from betastar.readers.table import quoted
+from betastar.words import quoted
 
 _DECIMAL_COMMA = r"-?\d*,\d+(e[-+]?\d+)?"
 

@@ -5,7 +5,7 @@ import re
 from betastar.errors import InputError
 from betastar.readers.cases.classes import key
 from betastar.readers.cases.table import CaseTable
-from betastar.readers.table import listed, quoted
+from betastar.words import listed, quoted
 
 _MARKS = " _-.:/=()[]"
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,8 @@ from betastar.errors import InputError
 from betastar.readers.cases.columns import Column
 from betastar.readers.cells import Cells
 from betastar.readers.files import contents, describe, located, read_tables
-from betastar.readers.table import Table, listed, plain, quoted
+from betastar.readers.table import Table, plain
+from betastar.words import listed, quoted
 
 SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|overall", re.IGNORECASE)
 FOOT = 10
@@ -46,7 +48,7 @@ class Sheet:
         if len(spare) == len(table):
             raise InputError(f"{place}: It has a header but no rows. Add one row a case.")
         if said := [next(filter(None, row)) for row in table.take(spare).rows() if any(row)]:
-            notes.append(f"{place}: Left out the rows that are not cases: {listed(said)}.")
+            notes.append(f"{Path(place).name}: Left out the rows that are not cases: {listed(said)}.")
         if len(spare):
             table = table.take(np.delete(np.arange(len(table)), spare))
         return cls(place, table, notes)

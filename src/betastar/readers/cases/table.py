@@ -11,7 +11,7 @@ from betastar.model.groups import Key
 from betastar.readers.cases.classes import Classes
 from betastar.readers.cases.columns import Column
 from betastar.readers.cells import Rows, numbered
-from betastar.readers.table import listed
+from betastar.words import listed
 
 GROUP_LIMIT = 20_000
 

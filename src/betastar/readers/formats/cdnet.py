@@ -3,7 +3,8 @@
 import re
 
 from betastar.errors import InputError
-from betastar.readers.table import Table, quoted
+from betastar.readers.table import Table
+from betastar.words import quoted
 
 LINE = re.compile(r"cm[^\S\n]+video[^\S\n]+([^\r\n]*)")
 SIGNATURE = re.compile(r"cm\s+video(\s+\S+){2}(\s+\d+){4}")

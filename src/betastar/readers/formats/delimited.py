@@ -10,7 +10,8 @@ from itertools import islice
 
 from betastar.errors import InputError
 from betastar.readers.headings import name_rank
-from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, quoted
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
+from betastar.words import quoted
 
 LAST_RESORTS = ("  ", " ", ":")
 # On a draw the earlier wins: commas and spaces also occur inside cells.

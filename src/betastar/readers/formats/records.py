@@ -9,7 +9,8 @@ from typing import Any, TypeGuard
 
 from betastar.errors import InputError
 from betastar.readers.cells import as_text
-from betastar.readers.table import IsHeader, Table, check_size, quoted
+from betastar.readers.table import IsHeader, Table, check_size
+from betastar.words import quoted
 
 DEPTH_LIMIT = 32
 TOO_DEEP = f"It is nested more than {DEPTH_LIMIT} levels deep. Save the table as a list of records."

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from betastar.errors import InputError
-from betastar.readers.table import Table, check_size, listed, plain
+from betastar.readers.table import Table, check_size, plain
+from betastar.words import listed
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 UNPACKED_LIMIT = 2**30

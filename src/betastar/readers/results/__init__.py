@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict, Unpack
 
 from betastar.errors import InputError
+from betastar.model.checks import several
 from betastar.model.groups import Groups, label
 from betastar.model.leaderboard import Leaderboard
 from betastar.readers.files import located
@@ -14,7 +15,7 @@ from betastar.readers.results.notes import Notes
 from betastar.readers.results.repeats import Repeats
 from betastar.readers.results.selection import Selection, Where
 from betastar.readers.results.sources import describe_all, gather, listed_sources
-from betastar.readers.table import listed, quoted
+from betastar.words import listed, quoted
 
 
 class TableOptions(TypedDict, total=False):
@@ -59,16 +60,15 @@ def read_results(
         raise InputError(f"{listed(sorted(unknown))} is not a role. Choose among {', '.join(ROLES)}.")
     if repeats not in (None, "sum", "keep"):
         raise InputError(f'repeats is {quoted(str(repeats))}. Choose "sum" or "keep".')
-    request = Request(chosen, Selection(where), _several(by), repeats == "sum", _several(scores))
+    request = Request(chosen, Selection(where), several(by), repeats == "sum", several(scores))
     sources, notes = listed_sources(source), Notes()
     tables = list(gather(sources, request, notes, encoding=encoding, sheet=sheet))
     entries, notes = read_all(tables, request, notes)
-    place = describe_all(sources)
-    with located(place):
+    with located(describe_all(sources)):
         request.where.check_all_met()
         if request.where.columns:
             notes.say(f"Kept only the rows where {request.where}.")
-        return assemble(entries, bool(request.by), repeats, place, notes)
+        return assemble(entries, bool(request.by), repeats, describe_all(sources, folders=False), notes)
 
 
 def read_leaderboard(source: Any, **options: Unpack[TableOptions]) -> Leaderboard:
@@ -89,7 +89,3 @@ def read_groups(source: Any, **options: Unpack[TableOptions]) -> Groups:
     if isinstance(found, Leaderboard):
         raise InputError(f"{found.source}: It holds one leaderboard. Name the groups' column with by=.")
     return found
-
-
-def _several(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)

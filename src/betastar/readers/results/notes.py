@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import COUNTS, ROLES
-from betastar.readers.table import Table, listed, phrase, quoted
+from betastar.readers.table import Table
+from betastar.words import listed, phrase, quoted
 
 
 class Notes:

@@ -15,7 +15,8 @@ from betastar.readers.headings import NAMES, measure, name_rank
 from betastar.readers.results.entries import Entries
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.numerals import is_numeric
-from betastar.readers.table import Table, phrase, quoted
+from betastar.readers.table import Table
+from betastar.words import phrase, quoted
 
 Repeats = Literal["sum", "keep"]
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping, Sequence
 from betastar.errors import InputError
 from betastar.readers.headings import COUNTS, RATES, TERSE, Measure, measure
 from betastar.readers.results.notes import Notes, shown
-from betastar.readers.table import Table, listed
+from betastar.readers.table import Table
+from betastar.words import listed
 
 Roles = dict[str, int]
 """The column of each count, or of each rate."""

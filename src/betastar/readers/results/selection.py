@@ -9,7 +9,8 @@ from betastar.core.arrays import Bools
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, as_text
 from betastar.readers.results.notes import Notes
-from betastar.readers.table import Table, listed, plain, quoted
+from betastar.readers.table import Table, plain
+from betastar.words import listed, quoted
 
 Where = Mapping[str, str] | Iterable[tuple[str, str]]
 

@@ -14,7 +14,8 @@ from betastar.readers.results.entries import Located, Request
 from betastar.readers.results.naming import Origin
 from betastar.readers.results.notes import Notes, shown
 from betastar.readers.results.shapes import straightened
-from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, listed, phrase, plain, quoted
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, plain
+from betastar.words import listed, phrase, quoted
 
 
 def listed_sources(source: Any) -> list[Any]:
@@ -28,8 +29,9 @@ def listed_sources(source: Any) -> list[Any]:
     return list({describe(own) if is_path(own) else id(own): own for own in source}.values())
 
 
-def describe_all(sources: Sequence[Any]) -> str:
-    places = list(map(describe, sources))
+def describe_all(sources: Sequence[Any], *, folders: bool = True) -> str:
+    """Results name their files without the folders, since reports and JSON are passed on to others."""
+    places = [place if folders else Path(place).name for place in map(describe, sources)]
     return phrase(places if len(places) < 3 else [places[0], f"{len(places) - 1:,} other files"])
 
 

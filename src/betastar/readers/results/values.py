@@ -11,7 +11,8 @@ from betastar.readers.cells import Cells
 from betastar.readers.headings import RATES
 from betastar.readers.results.notes import Notes, shown
 from betastar.readers.results.numerals import from_percent, read_numbers
-from betastar.readers.table import Table, quoted
+from betastar.readers.table import Table
+from betastar.words import quoted
 
 ABSENT = re.compile(r"[-–—?/.*\s]*|n\.?/?[ad]\.?|<na>|nan%?|none|null|undefined|#\S+", re.IGNORECASE)
 DOTTED = r"[1-9]\d{0,2}\.\d{3}"

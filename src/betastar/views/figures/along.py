@@ -4,7 +4,7 @@ import altair as alt
 import numpy as np
 
 from betastar.analysis import path
-from betastar.analysis.scores import all_counts
+from betastar.analysis.scores import all_counts, scores_at
 from betastar.model.verdict import RocBalance, Verdict
 from betastar.views.figures.axes import (
     BetaAxis,
@@ -19,13 +19,13 @@ from betastar.views.figures.axes import (
 )
 from betastar.views.figures.cast import Cast
 from betastar.views.figures.theme import HEIGHT, INK, Chart, X, colour_by, finish, source, stack
-from betastar.views.words import f_name, rough
+from betastar.words import f_name, rough
 
 
 def scores(cast: Cast) -> Chart:
     board, axis, places = cast.board, BetaAxis.of(cast.verdict), np.linspace(0, 1, 49)
     drawn = cast.rows[:, None]
-    values = path.scores_at(board.precision[drawn], board.recall[drawn], axis.beta(places))
+    values = scores_at(board.precision[drawn], board.recall[drawn], axis.beta(places))
     betas, heights = path.swap_points(board, cast.rows)
     span, ends = fitted(values), values[:, -1]
     y = alt.Y("y:Q", scale=linear(span), title="Fβ")

@@ -15,7 +15,7 @@ from betastar.core.arrays import Floats
 from betastar.model.verdict import Verdict
 from betastar.views.figures.labels import spread, written
 from betastar.views.figures.theme import INK, WIDTH, X, source, text_width
-from betastar.views.words import rough
+from betastar.words import rough
 
 SLIDER_COLOUR = "#7b2fbe"
 

@@ -12,8 +12,8 @@ from betastar.model.leaderboard import Leaderboard
 from betastar.model.verdict import Verdict
 from betastar.views.figures.labels import in_margin
 from betastar.views.figures.theme import COLOURS, GREY, HEIGHT, WIDTH, X, Y, colour_by, source
-from betastar.views.words import counted, f_name
 from betastar.views.writers.cells import printable
+from betastar.words import counted, f_name
 
 DRAWN = 100
 

@@ -14,7 +14,7 @@ from betastar.views.figures.registry import charts
 from betastar.views.figures.theme import COLOURS, GREY, HEIGHT, WIDTH, Chart, colour_by, finish, source, stack
 from betastar.views.masks import best_first
 from betastar.views.misses import short_area
-from betastar.views.words import counted
+from betastar.words import counted
 
 
 @charts.register

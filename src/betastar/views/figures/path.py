@@ -17,7 +17,7 @@ from betastar.views.figures.axes import SLIDER_COLOUR, at_slider, linear, pixels
 from betastar.views.figures.cast import sampled
 from betastar.views.figures.labels import Placer
 from betastar.views.figures.theme import COLOURS, GREY, INK, MUTED, WIDTH, Chart, finish, source, stack
-from betastar.views.words import f_name
+from betastar.words import f_name
 
 METHODS, RANKINGS = 300, 150
 

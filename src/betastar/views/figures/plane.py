@@ -17,7 +17,7 @@ from betastar.views.figures.axes import fitted, linear, pixels, round_steps
 from betastar.views.figures.cast import Cast
 from betastar.views.figures.labels import Placer, written
 from betastar.views.figures.theme import COLOURS, GREY, MUTED, WIDTH, Chart, X, Y, finish, source, stack
-from betastar.views.words import f_name, rough
+from betastar.words import f_name, rough
 
 _GAP = 20
 _ALONG = np.array([0.5, 0.65, 0.35, 0.8, 0.2, 0.9, 0.1])

@@ -26,7 +26,7 @@ from betastar.views.figures.theme import (
     stack,
     text_width,
 )
-from betastar.views.words import counted, percent, rough
+from betastar.words import counted, percent, rough
 
 NAMED, NAME_WIDTH = 25, 130
 

@@ -15,7 +15,7 @@ from betastar.views.figures.axes import linear, logarithmic
 from betastar.views.figures.plane import panels
 from betastar.views.figures.registry import charts
 from betastar.views.figures.theme import GREY, INK, Chart, Y, colour_by, finish, source, stack
-from betastar.views.words import rough
+from betastar.words import rough
 
 
 @charts.register

@@ -14,7 +14,7 @@ from betastar.model.masks import MaskRanking
 from betastar.views import maps, masks, misses
 from betastar.views.document import Text
 from betastar.views.report.parts import Beside, Figures, Gallery, Part, Picture, Section, parts
-from betastar.views.words import some
+from betastar.words import some
 
 PICTURES_A_DEFECT = 2
 KEY = "The truth lies over the prediction: orange is missed, white is hit, and blue is flagged in error."

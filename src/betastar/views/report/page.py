@@ -10,11 +10,11 @@ from typing import Any
 import vl_convert
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from betastar.analysis.audit import typed
 from betastar.views.figures.registry import specs
 from betastar.views.render import write
 from betastar.views.report.parts import Figures, parts
 from betastar.views.writers.cells import printable
+from betastar.words import typed
 
 TABLE_ROWS = 5_000
 

@@ -17,8 +17,8 @@ from betastar.views.figures.registry import charts, specs
 from betastar.views.figures.theme import COLOURS, Chart
 from betastar.views.report.parts import Beside, Drawn, Part, Section, Slider, parts
 from betastar.views.verdict import audit_table, has_audit, opening, ranking_table, trust
-from betastar.views.words import f_name
 from betastar.views.writers.cells import shown
+from betastar.words import f_name
 
 ROWS = 300
 """A longer ranking is cut to the methods that come near the top."""
