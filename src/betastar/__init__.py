@@ -9,12 +9,6 @@ from betastar.analysis.study import study
 from betastar.analysis.theory import theory, theory_beta, theory_sample
 from betastar.analysis.tile import tile_winners
 from betastar.analysis.verdict import rank
-from betastar.core.binomial import positives_needed
-from betastar.counting.labels import count_labels
-from betastar.counting.maps import rank_maps
-from betastar.counting.masks import rank_masks
-from betastar.counting.scores import rank_scores
-from betastar.counting.search import FairSearch
 from betastar.errors import InputError
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
@@ -25,18 +19,37 @@ from betastar.model.verdict import Verdict
 from betastar.readers.results import read_groups, read_leaderboard
 from betastar.views.render import render, to_frame
 
+# These load on first use, so that ranking a table starts quickly.
+_LATER = {
+    "core.binomial": ["positives_needed"],
+    "counting.labels": ["count_labels"],
+    "counting.maps": ["rank_maps"],
+    "counting.masks": ["rank_masks"],
+    "counting.scores": ["rank_scores"],
+    "counting.search": ["FairSearch"],
+    "views.figures": ["charts", "isolines", "save_figures"],
+    "views.report": ["save_report"],
+}
+
 if TYPE_CHECKING:
+    from betastar.core.binomial import positives_needed
+    from betastar.counting.labels import count_labels
+    from betastar.counting.maps import rank_maps
+    from betastar.counting.masks import rank_masks
+    from betastar.counting.scores import rank_scores
+    from betastar.counting.search import FairSearch
     from betastar.views.figures import charts, isolines, save_figures
     from betastar.views.report import save_report
 else:
 
     def __getattr__(name):
-        """What draws is imported on first use, since Altair is slow to load."""
-        if name not in __all__:
-            raise AttributeError(f"module 'betastar' has no attribute {name!r}")
-        return getattr(
-            import_module(f"betastar.views.{'report' if name == 'save_report' else 'figures'}"), name
-        )
+        for module, names in _LATER.items():
+            if name in names:
+                return getattr(import_module(f"betastar.{module}"), name)
+        raise AttributeError(f"module 'betastar' has no attribute {name!r}")
+
+    def __dir__():
+        return __all__
 
 
 Result.renderer = render
