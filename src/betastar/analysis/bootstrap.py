@@ -15,7 +15,7 @@ from betastar.model.leaderboard import Leaderboard
 from betastar.model.verdict import Bootstrap
 
 RESAMPLE_LIMIT = 1_000_000
-BATCH_CELLS = 2**20
+BATCH_CELLS = 2**22
 
 
 def check_resampling(resamples: int | None, seed: int, confidence: float) -> None:
@@ -38,7 +38,11 @@ def bootstrap(
             f"{board.source or 'The leaderboard'} holds totals, which do not say which cases each method got "
             "right, so it cannot be resampled. Give the predictions to betastar labels, scores or masks."
         )
-    found = [_judge(counts, at) for counts in _draws(board.cases, len(board), resamples, seed)]
+    from threadpoolctl import threadpool_limits
+
+    # On a busy machine, BLAS threads wait for one another far longer than these products take.
+    with threadpool_limits(1, user_api="blas"):
+        found = [_judge(counts, at) for counts in _draws(board.cases, len(board), resamples, seed)]
     betas, ranks = (np.concatenate(parts) for parts in zip(*found, strict=True))
     if not len(ranks):
         raise InputError(f"None of the {resamples} resamples holds a positive case. Ask for more.")
@@ -53,9 +57,9 @@ def bootstrap(
 def _draws(cases: Cases, methods: int, resamples: int, seed: int) -> Iterator[Counts]:
     """Batches of recounted boards. A draw with no positive has nothing to rank, and is dropped."""
     rng, size = np.random.default_rng(seed), len(cases)
-    batch = max(BATCH_CELLS // max(size, 8 * methods**2), 1)
+    batch = max(BATCH_CELLS // max(size, 16 * methods**2), 1)
     for start in range(0, resamples, batch):
-        weights = np.empty((min(batch, resamples - start), size))
+        weights = np.empty((min(batch, resamples - start), size), dtype=np.float32)
         for row in weights:
             row[:] = np.bincount(rng.integers(size, size=size), minlength=size)
         counts = cases.recount(weights)

@@ -1,6 +1,6 @@
 """The paper's five distributions of methods: their recall shares, and samples from them.
 
-The closed forms lose their digits at extreme priors, so each share is an integral of positive terms.
+The closed forms lose their digits at extreme priors, so each share is rewritten without cancellation.
 """
 
 from collections.abc import Callable
@@ -30,6 +30,8 @@ class Distribution:
     tau: Callable[[Array], Array | float]
     share: Callable[[Array, Array], Array]
     sample: Callable[[np.random.Generator, int, float], Cells]
+    follows_odds: bool = False
+    """Whether β² and the prior matter only through β²·prior/(1 − prior)."""
 
 
 def _uniform_share(q: Array, prior: Array) -> Array:
@@ -52,10 +54,16 @@ def _near_oracle_tau(q: Array, prior: Array) -> Array:
     total = q + (1 - prior)
     other = q / total
     ratio = np.minimum(total, 1 / total)
-    tail = (1 / (_ONE_MINUS_U + np.maximum(prior, other)[..., None] * _U)) @ (_U**2 * _DU)
-    gap = ratio**2 / 2 + ratio * (1 - ratio) * (prior + other) * tail
+    gap = ratio**2 / 2 + ratio * (1 - ratio) * (prior + other) * _log_tail(np.maximum(prior, other))
     tau: Array = np.where(total >= 1, 1 - gap, gap)
     return tau
+
+
+def _log_tail(c: Array) -> Array:
+    """What is left of −ln c after two terms of its series in g = 1 − c, divided by g³."""
+    g, large = 1 - c, np.maximum(1 - c, 0.1)
+    series = np.polyval(1 / np.arange(18, 2, -1), g)
+    return np.where(g < 0.1, series, (-np.log(c) - large - large**2 / 2) / large**3)
 
 
 def _near_oracle_start(prior: Array) -> Array:
@@ -98,7 +106,12 @@ DISTRIBUTIONS = {
         _half_true_negatives,
     ),
     "fixed-prior": Distribution(
-        "the ROC square", True, lambda _: 1 / 2, _roc_share(2 * _U), _roc_region(lambda square, _: square)
+        "the ROC square",
+        True,
+        lambda _: 1 / 2,
+        _roc_share(2 * _U),
+        _roc_region(lambda square, _: square),
+        follows_odds=True,
     ),
     "above-no-skill": Distribution(
         "the half of the ROC square where TPR > FPR",
@@ -106,6 +119,7 @@ DISTRIBUTIONS = {
         lambda _: 0.0,
         _roc_share(4 * _U * _ONE_MINUS_U * (1 + _U)),
         _roc_region(lambda square, _: np.sort(square, axis=0)),
+        follows_odds=True,
     ),
     "near-oracle": Distribution(
         "the corner of the ROC square where FPR < prior < TPR (our reading of the paper)",

@@ -45,7 +45,9 @@ def theory_beta(distribution: str, prior: ArrayLike | None = None) -> Floats:
     if not chosen.needs_prior:
         # Exchanging FP and FN leaves these distributions as they are.
         return np.ones_like(priors)
-    return np.exp(_halfway(lambda log_q: chosen.share(np.exp(log_q), priors), priors.shape, 80) / 2)
+    solved = np.array(0.5) if chosen.follows_odds else priors
+    q = np.exp(_halfway(lambda log_q: chosen.share(np.exp(log_q), solved), solved.shape, 80))
+    return np.sqrt(q * (1 - priors) / priors if chosen.follows_odds else q)
 
 
 def theory_sample(

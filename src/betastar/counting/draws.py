@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from betastar.core.arrays import Array, Bools, Floats
+from betastar.core.arrays import Array, Bools
 from betastar.model.counts import Counts
 
 BLOCK_CELLS = 2**19
@@ -24,14 +24,17 @@ class LabelCases:
     def __len__(self) -> int:
         return len(self.truth)
 
-    def recount(self, weights: Floats) -> Counts:
+    def recount(self, weights: Array) -> Counts:
         methods = len(self.predicted)
         tp, flagged = np.zeros((2, len(weights), methods + 1), np.int64)
         # Block by block the memory stays small, and so do the sums, which float32 then holds exactly.
         for start in range(0, len(self), size := max(BLOCK_CELLS // methods, 1024)):
             block = slice(start, start + size)
             labels = np.stack([each[block] for each in (*self.predicted, self.truth)])
-            flags, drawn = (labels == self.positive).astype(np.float32), weights[:, block].astype(np.float32)
+            flags, drawn = (
+                (labels == self.positive).astype(np.float32),
+                weights[:, block].astype(np.float32, copy=False),
+            )
             positives = np.flatnonzero(flags[-1])
             flagged += (drawn @ flags.T).astype(np.int64)
             tp += (drawn.take(positives, axis=1) @ flags.take(positives, axis=1).T).astype(np.int64)
@@ -49,7 +52,7 @@ class ScoreCases:
     def __len__(self) -> int:
         return len(self.truth)
 
-    def recount(self, weights: Floats) -> Counts:
+    def recount(self, weights: Array) -> Counts:
         exact = np.float32 if len(self) <= 2**24 else np.float64
         drawn, draws = np.ascontiguousarray(weights.T, exact), np.arange(len(weights))
         counts = np.empty((3, len(weights), len(self.scores)), np.int64)

@@ -29,7 +29,7 @@ class Cases(Protocol):
 
     def __len__(self) -> int: ...
 
-    def recount(self, weights: Floats) -> Counts:
+    def recount(self, weights: Array) -> Counts:
         """Counts of shape (draws, methods), given how often each case was drawn, as (draws, cases)."""
         ...
 
@@ -47,5 +47,5 @@ class CaseCounts:
     def _side_by_side(self) -> Floats:
         return np.hstack([self.each.tp, self.each.fp, self.each.fn], dtype=np.float64)
 
-    def recount(self, weights: Floats) -> Counts:
+    def recount(self, weights: Array) -> Counts:
         return Counts(*np.hsplit((weights @ self._side_by_side).astype(np.int64), 3))
