@@ -34,7 +34,7 @@ def open_report(browser, tmp_path):
     """Opens a result's report. Any console message, error or request fails the test."""
     page, file, faults = browser.new_page(offline=True), tmp_path / "report.html", []
     page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda event: faults.append(event))
     page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
 
     def opened(result):
