@@ -31,6 +31,7 @@ def test_areas_agree_with_scikit_learn(positives, negatives, dtype, max_fpr):
     truth, scores = cases(positives, negatives, dtype)
     sweep = Sweep.of(truth, scores)
     assert sweep.thresholds.dtype == dtype
+    scores = scores.astype(float)  # scikit-learn may otherwise work in half precision.
     assert sweep.auroc() == approx(metrics.roc_auc_score(truth, scores))
     assert sweep.auroc(max_fpr) == approx(metrics.roc_auc_score(truth, scores, max_fpr=max_fpr))
     assert sweep.average_precision() == approx(metrics.average_precision_score(truth, scores))

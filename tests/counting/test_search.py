@@ -32,14 +32,14 @@ def test_the_winner_has_the_best_f_at_the_candidates_own_beta():
 
 @pytest.mark.filterwarnings("ignore")
 def test_a_candidate_that_fails_is_left_out():
-    done = search({"C": [-1, 1e-9, 1]})
-    assert done.best_params_ == {"C": 1}
-    assert FAIR.leaderboard(done.cv_results_).names == ("C=1e-09", "C=1")
+    done = search({"max_iter": [-1, 0, 100]})
+    assert done.best_params_ == {"max_iter": 100}
+    assert FAIR.leaderboard(done.cv_results_).names == ("max_iter=0", "max_iter=100")
 
 
 def test_a_fold_may_lack_positives():
     folds = [(train, test[TRUTH[test] == "OK"]) for train, test in KFold(2).split(TRUTH)]
-    counts = FAIR.leaderboard(search({"C": [1]}, [*folds, *KFold(2).split(TRUTH)]).cv_results_).counts
+    counts = FAIR.leaderboard(search({"max_iter": [100]}, [*folds, *KFold(2).split(TRUTH)]).cv_results_).counts
     assert (counts.tp + counts.fn, counts.fp + counts.tn) == (CLASSES.sum(), 2 * (1 - CLASSES).sum())
 
 
