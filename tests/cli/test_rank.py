@@ -93,3 +93,21 @@ def test_ranking_imports_nothing_heavy(cada_file):
     imported = {line.split("|")[-1].strip().split(".")[0] for line in lines}
     assert "numpy" in imported
     assert not imported & {"altair", "vl_convert", "jinja2", "polars", "pandas", "scipy", "PIL", "joblib"}
+
+
+def test_a_report_replaces_only_a_page(cli, cada_file, tmp_path):
+    (path := tmp_path / "first.csv").write_text("kept")
+    assert "ending in .html" in cli.refusal("rank", "--report", path, cada_file)
+    assert path.read_text() == "kept"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/stdin")
+def test_standard_input_is_not_overwritten(cada_file, tmp_path):
+    (path := tmp_path / "in.html").write_bytes(cada_file.read_bytes())
+    with path.open() as file:
+        assert b"is an input" in process("rank", "-", "--report", path, stdin=file).stderr
+
+
+def test_sentences_at_the_edges(cli, cada_file):
+    assert "ranked by F∞ (β = ∞)" in cli.json("rank", cada_file, "--at", "inf")["to_publish"]
+    assert "F1 splits the contested pairs evenly" in cli.output("theory", "uniform")

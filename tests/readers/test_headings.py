@@ -28,7 +28,7 @@ ROLES = {
 }
 OTHERS = """Average Precision; average_precision_score; P@10; precision_at_5; Recall@k; precision_std; P_10;
     var(recall); std_test_precision; rank_test_recall; FPR; FP rate; False Positive Rate; FPS; fp16; PR AUC;
-    p-value; R2; R-precision; precision_recall_auc; F1; mAP; Prediction; Record"""
+    p-value; R2; R-precision; precision_recall_auc; F1; mAP; Prediction; Record; precision (count)"""
 
 
 @pytest.mark.parametrize(("role", "heading"), [(role, own) for role in ROLES for own in ROLES[role]])

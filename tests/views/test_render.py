@@ -20,6 +20,7 @@ NAMES = [
     'comma, "quote"',
     "F2-β--net é",
     "007",
+    "Ours 🔥 ⭐️ F₁ Σ ✓ ✗ Dąb",
 ]
 
 
@@ -72,7 +73,10 @@ def test_latex_compiles_and_shows_the_names(verdict, tmp_path):
     body = "\n".join(
         [render(verdict, "latex"), render(verdict, "latex", table="audit"), render(long, "latex")]
     )
-    preamble = r"\documentclass{article}\usepackage{booktabs,longtable}\begin{document}"
+    assert "{[}fire{]}" in body and "[T1]{fontenc}" in body
+    preamble = (
+        r"\documentclass{article}\usepackage{booktabs,longtable}\usepackage[T1]{fontenc}\begin{document}"
+    )
     (tmp_path / "paper.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}", encoding="utf-8")
     subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, capture_output=True)
     text = subprocess.run(

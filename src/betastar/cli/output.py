@@ -30,9 +30,13 @@ class Output:
 
     def check(self, inputs: Iterable[str | Path | None] = ()) -> None:
         """Refuse, before the work starts, paths that would touch an input or cannot be written."""
-        given = [Path(each) for each in inputs if each and Path(each).exists()]
+        paths = (Path("/dev/stdin" if each == "-" else each) for each in inputs if each)
+        given = [path for path in paths if path.exists()]
         if self.report:
             check_file(self.report, "--report", given)
+            # In "--report *.csv", the first table would become the report.
+            if self.report.exists() and self.report.suffix.lower() not in (".html", ".htm"):
+                raise InputError(f"{self.report} would be overwritten. Give --report a name ending in .html.")
         if self.figures:
             nearest = next(
                 each for each in (self.figures.resolve(), *self.figures.resolve().parents) if each.exists()

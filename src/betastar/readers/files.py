@@ -5,6 +5,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from betastar.readers.table import IsHeader, Table
 from betastar.words import listed
 
 FILE_LIMIT = 2 * 2**30
+_PIECE = 2**24
 
 
 def read_tables(
@@ -78,7 +81,8 @@ def _read(path: str | os.PathLike[str]) -> bytes:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
             # The size of a file is known beforehand, and that of a pipe is not.
             size = 0 if str(path) == "-" else Path(path).stat().st_size
-            data = file.read(size or FILE_LIMIT + 1) if size <= FILE_LIMIT else b""
+            pieces = iter(partial(file.read, size or _PIECE), b"")
+            data = b"".join(islice(pieces, FILE_LIMIT // _PIECE + 1)) if size <= FILE_LIMIT else b""
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(

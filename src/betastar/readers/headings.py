@@ -38,6 +38,8 @@ OTHER_MEASURES = (
     r"|std|stdd?ev|sd|sem|stderr|deviation|var|variance|err|error|ci\d*|interval|lower|upper"
     r"|rank|auc|curve|tau|τ|delta|diff|gain|below|above|share|p val(ue)?|squared"
 )
+SPREAD = re.compile(r"(±|\+/-|(?<=mean) ?\(s[a-z.]+\))[^%]*|[(\[]\W*(\d+ ?% ?)?ci[)\]]", re.IGNORECASE)
+"""What a heading says of the spread that follows each value."""
 DECORATION = r"num|number|nb|n|of|counts?|total|proba|metrics?|scores?|value|pct|percent(age)?|in"
 NAMES = (
     "m[eé]thode?|algo(rithm)?|approach|technique",
@@ -47,6 +49,13 @@ NAMES = (
     "key",
     "id",
 )
+SUMMARY = (
+    r"[*_(\[ -]*(?:(?:grand |sub-?)?totals?|sum|overall|accuracy|std|st(?:d|andard)?\W*dev(?:iation)?"
+    r"|(?:(?:macro|micro|weighted|samples|overall)[ _-]?)?(?:mean|average|avg)"
+    r"(?:[ /±(]+(?:total|std|sd|macro|micro|weighted))?|Δ|improvements?)"
+    r"(?:[ (]+(?:(?:of|over|across) )?all\b.*| ?\((?:%|n ?= ?\d+))?[*_:.)\] -]*"
+)
+"""The label of a row that is worked out from other rows."""
 
 _SEAM = "\N{INVISIBLE SEPARATOR}"
 
@@ -57,6 +66,7 @@ class Measure(NamedTuple):
     qualifier: frozenset[str]
     """The words that set it apart from others of its role, such as "test"."""
     label: str
+    with_spread: bool
 
 
 @lru_cache(COLUMN_LIMIT)
@@ -69,7 +79,7 @@ def measure(heading: str) -> Measure | None:
     """
     if len(heading) > 200 or not re.search("[a-zA-Z]", heading):
         return None
-    spaced = _spaced(heading).replace("@", " at ")
+    spaced, spreads = SPREAD.subn(" ", _spaced(heading).replace("@", " at "))
     # A formula in brackets explains the heading, and names other roles in doing so.
     rest = re.sub(r"[(=].*\+.*", "", spaced)
     found: list[tuple[str, int]] = []
@@ -79,9 +89,16 @@ def measure(heading: str) -> Measure | None:
             found += [(role, spelling)] * times
     if len({role for role, _ in found}) != 1 or _words(OTHER_MEASURES).search(spaced):
         return None
+    if found[0][0] in RATES and _words("count").search(rest):
+        return None
     rest = _words(DECORATION).sub(" ", rest).replace(_SEAM, "")
     label = re.sub(r"^[\W_]+|[\W_]+$", "", " ".join(re.sub(r"[()\[\]]", " ", rest).split()))
-    return Measure(*found[0], frozenset(re.findall(r"[^\W_]+", label.casefold())), label)
+    return Measure(*found[0], frozenset(re.findall(r"[^\W_]+", label.casefold())), label, spreads > 0)
+
+
+def says_percent(heading: str) -> bool:
+    """A % after a number is that number's, as in "95% CI" and "IoU > 50%"."""
+    return bool(re.search(r"(?<!\d)%(?! ?ci\b)", heading, re.IGNORECASE))
 
 
 @lru_cache(COLUMN_LIMIT)

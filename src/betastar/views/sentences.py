@@ -27,7 +27,7 @@ def advice(optimum: Optimum) -> str:
             "precision and recall disagree on no pair" if optimum.pairs else "there is only one performance"
         )
         return f"Every β gives the same ranking, since {cause}. Rank by F1."
-    place = "sits midway" if optimum.plateau.optimality >= 0.95 else "is as near as ties allow to midway"
+    place = "sits midway" if optimum.plateau.optimality >= 0.95 else "is as near as any β gets to midway"
     return (
         f"Rank by {f_name(optimum.plateau.beta)}. It {place} between precision and recall {_basis(optimum)}."
     )
@@ -41,7 +41,7 @@ def leaning(audit: Audit, pairs: str = "the contested pairs") -> str:
     share = audit.recall_share
     if share is None:
         return "has no contested pair to decide"
-    if share == 0.5:
+    if percent(share) == "50%":
         return f"splits {pairs} evenly"
     side = "recall" if share > 0.5 else "precision"
     if share in (0, 1) and not audit.reversed_pairs:
@@ -146,13 +146,17 @@ def roc(verdict: Verdict) -> str:
     if found.kendall_distance is None:
         return words
     apart = percent(found.kendall_distance)
-    return f"{words} That ranking and {f_name(verdict.beta)} order {apart} of pairs differently."
+    return f"{words} The fair weighting and {f_name(verdict.beta)} order {apart} of pairs differently."
+
+
+def exact(beta: float) -> str:
+    return "∞" if beta == inf else typed(beta)
 
 
 def to_publish(verdict: Verdict) -> str:
     """The sentence for a paper, with the two correlations that Piérard et al. ask everyone to report."""
-    used, name = verdict.published, f"F{typed(verdict.beta)}"
-    words = f"Methods are ranked by {name} (β = {typed(verdict.beta)})"
+    used, name = verdict.published, f"F{exact(verdict.beta)}"
+    words = f"Methods are ranked by {name} (β = {exact(verdict.beta)})"
     if used.tau_precision is None or used.tau_recall is None:
         return f"{words}."
     taus = f"τ(Pr;{name}) = {used.tau_precision:.3f} and τ({name};Re) = {used.tau_recall:.3f}"

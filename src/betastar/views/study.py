@@ -23,6 +23,10 @@ def _(study: Study) -> Document:
     document += [Text(words) for words in (_evidence(study.summary), _fragile(study)) if words]
     if study.groups:
         document += [groups_table(study), _mean_ranks(study), _rankings(study)]
+    if len({verdict.beta for _, verdict in study.groups}) > 1:
+        document.append(
+            Text("Each group is ranked at its own β. To use one for all, pass it to --at.", "aside")
+        )
     reasons = defaultdict(list)
     for skipped in study.skipped:
         reasons[skipped.reason].append(label(skipped.group))

@@ -10,7 +10,7 @@ from betastar.model.optimum import Audit, Optimum
 from betastar.model.verdict import Ranking, Verdict
 from betastar.views import sentences
 from betastar.views.document import APART, Column, Document, Table, Text, describe, notes, paragraph, record
-from betastar.words import counted, f_name, percent, rough, typed
+from betastar.words import counted, f_name, percent, rough
 
 SCORE_LABELS = {"mcc": "MCC", "iou": "IoU", "sivf": "SIVF", "kappa": "Cohen's κ"}
 
@@ -146,7 +146,7 @@ def ranking_columns(verdict: Verdict) -> list[Column]:
         column("method", "Method", np.array(board.names, dtype=object)),
         column("precision", "Prec.", board.precision, ".3f"),
         column("recall", "Recall", board.recall, ".3f"),
-        Column("score", f"F{typed(verdict.beta)}", scores, APART),
+        Column("score", f"F{sentences.exact(verdict.beta)}", scores, APART),
         *(
             column(key, "", values)
             for key, values in (board.counts.columns() if board.counts else {}).items()

@@ -166,3 +166,33 @@ def test_a_small_file_needs_no_heavy_library(tmp_path):
     code = "import sys, betastar; betastar.read_leaderboard(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True)
     assert not {"polars", "narwhals", "lxml", "python_calamine"} & set(loaded.stdout.split())
+
+
+def test_scikit_learns_printed_report(read, content):
+    from sklearn.metrics import classification_report
+
+    text = classification_report([0, 0, 1, 1], [0, 1, 1, 1], target_names=["cat", "big dog"])
+    assert content(read(text, "report.txt")) == {"cat": (1, 0.5), "big dog": (0.67, 1)}
+
+
+def test_a_schema_beside_the_records_gives_no_names(read):
+    text = '{"schema": {"primaryKey": ["index"]}, "data": [{"index": "a", "p": 1, "r": 1}, '
+    assert read(text + '{"index": "b", "p": 1, "r": 1}]}', "table.json").names == ("a", "b")
+
+
+def test_a_footnote_letter_is_no_part_of_a_number(read, content):
+    text = "|model|P|R| // |-|-|-| // |v2<sub>b</sub>|90<sup>a</sup>|50|"
+    assert content(read(text, "README.md")) == {"v2b": (0.9, 0.5)}
+
+
+def test_the_row_that_pandas_gives_to_the_name_of_its_index(read):
+    board = read(",precision,precision,recall,recall // ,mean,std,mean,std // model,,,, // a,.9,.1,.5,.1")
+    assert board.notes == (
+        'Read names from "model", precision from "precision (mean)" and recall from "recall (mean)".',
+    )
+
+
+def test_latex_names_keep_their_macros_and_numbers_lose_their_padding(read, content):
+    rows = r"Model & P & R \\ $\alpha$-net & {\color{blue} 80} & \phantom{1}7.5 \\ \ours & 90 & 50 \\"
+    text = rf"\begin{{tabular}}{{lcc}} {rows} \end{{tabular}}"
+    assert content(read(text, "paper.tex")) == {"alpha-net": (0.8, 0.075), "ours": (0.9, 0.5)}

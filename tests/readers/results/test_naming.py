@@ -21,7 +21,21 @@ def test_names(read, table, names):
     assert read(table).names == names
 
 
-@pytest.mark.parametrize("row", ["1,Totals", "1,**Mean**", "1,macro avg", "1,OVERALL:", "Total,"])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "1,Totals",
+        "1,**Mean**",
+        "1,macro avg",
+        "1,OVERALL:",
+        "Total,",
+        "1,Std. dev.",
+        "1,Average (all teams)",
+        "1,Mean (n=12)",
+        "1,Improvement",
+        "1,Δ (%)",
+    ],
+)
 def test_a_summary_is_no_method(read, row):
     board = read(f"no,method,tp,fp,fn // 1,a,1,2,3 // {row},1,2,3")
     assert board.names == ("a",)
@@ -42,3 +56,17 @@ def test_several_columns_may_make_a_name(read, refusal):
     table = "model,backbone,p,r // a,big,.9,.5 // a,small,.8,.7 // b,big,.7,.9"
     assert "--column method=model+backbone" in refusal(table)
     assert read(table, columns={"method": "model+backbone"}).names == ("a big", "a small", "b big")
+
+
+def test_totals_and_footnotes_do_not_take_the_name_above(read):
+    board = read("no,team,tp,fp,fn // 1,a,5,1,5 // 2,b,7,4,3 // Total,,12,5,8 // Mean,,6,2.5,4 // * late,,,,")
+    assert board.names == ("a", "b")
+    assert board.notes[1:] == (
+        'Left out 1 row with no results: "* late".',
+        'Left out 2 rows of totals or averages: "Total" and "Mean".',
+    )
+
+
+def test_an_empty_part_of_a_name_is_not_taken_from_the_row_above(read):
+    table = "model,extra,p,r // a,crf,.9,.5 // ,tta,.8,.7 // b,,.7,.9"
+    assert read(table, columns={"method": "model+extra"}).names == ("a crf", "a tta", "b")

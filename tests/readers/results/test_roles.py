@@ -78,3 +78,23 @@ def test_a_chosen_column_brings_its_partner(read, content):
 )
 def test_unclear_columns_are_refused(refusal, header, columns, words):
     assert words in refusal(f"{header} // a,1,1,1,1", columns=columns)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id;PPV (95% CI);Sensitivity (95 % CI);p // a;.9 (.8-1);.5 (.4-.6);.01",
+        "id;PPV, % [95% CI];Sensitivity, % [95% CI] // a;90 [80, 95];50 [40, 60]",
+        "id;Precision (mean ± std);Recall (mean ± std) // a;.9 ± .1;.5 ± .1",
+        "id;Precision, mean (SD);Recall, mean (SD) // a;.9 (.1);.5 (.1)",
+        "id;Precision (mean);Precision (95% CI);Recall (mean);Recall (95% CI) // a;.9;.1;.5;.1",
+        "id;Precision (IoU>50%);Recall (IoU>50%) // a;.9;.5",
+        "id;TP;FP/image;FN;Precision;Recall // a;9;0.02;9;.9;.5",
+    ],
+)
+def test_spreads_and_units_in_headings(read, content, table):
+    assert content(read(table)) == {"a": (0.9, 0.5)}
+
+
+def test_false_alarms_for_each_scan_are_not_a_count(refusal):
+    assert "the same cases" in refusal("id,TP,FPs/scan,FN // a,9,0.02,9")

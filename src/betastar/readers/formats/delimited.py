@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from betastar.errors import InputError
-from betastar.readers.headings import name_rank
+from betastar.readers.headings import SUMMARY, name_rank
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
 from betastar.words import quoted
 
@@ -87,6 +87,10 @@ def _all_rows(text: str, separator: str) -> list[list[str]]:
 def _align(rows: list[list[str]], start: int, separator: str, is_header: IsHeader) -> None:
     """Make sure that each cell stands under its heading."""
     header, spaced = rows[start], separator.startswith(" ")
+    for row in rows[start + 1 :] if spaced else ():
+        # Spaces hide which cells a summary skips, as in scikit-learn's line for accuracy.
+        if 1 < len(row) < len(header) and re.fullmatch(SUMMARY, row[0], re.IGNORECASE):
+            del row[1:]
     body = [row for row in rows[start + 1 :] if len(row) > 1]
     longer = all(len(row) == len(header) + 1 and row[-1].strip() for row in body)
     if body and longer and separator != "," and _indexed(header, body):

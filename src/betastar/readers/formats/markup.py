@@ -90,8 +90,9 @@ def _inner(element: Any) -> str:
     text = element.text or ""
     for child in element:
         inner = _inner(child)
-        # A footnote mark or a deviation in small type must not add digits to the number before it.
-        aside = child.tag in ("sup", "sub", "small") and text[-1:].isdigit() and inner[:1].isdigit()
+        # A footnote mark or a deviation in small type must not run into the number before it.
+        joins = inner[:1].isdigit() or (inner[:1].isalpha() and not re.search("[a-zA-Z]", text))
+        aside = child.tag in ("sup", "sub", "small") and text[-1:].isdigit() and joins
         text += f" ({inner})" if aside else f" {inner} " if child.tag in ("br", "p", "div") else inner
         text += child.tail or ""
     return text

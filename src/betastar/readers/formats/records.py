@@ -74,7 +74,7 @@ def _records(node: Any, is_header: IsHeader, outer: Record, depth: int) -> Itera
         if (rows := _by_column(node, is_header)) is not None:
             yield from _listed(rows, is_header, outer, depth)
         elif _heads([key for key, value in node.items() if not isinstance(value, Mapping)], is_header):
-            yield {**outer, **{key: cell for key, cell in _flat(node, depth).items() if not _is_list(cell)}}
+            yield {**outer, **_scalars(node, depth)}
         else:
             yield from _keyed(node, is_header, outer, depth)
 
@@ -92,7 +92,7 @@ def _keyed(node: Record, is_header: IsHeader, outer: Record, depth: int) -> Iter
     found = {key: list(_records(value, is_header, {}, depth + 1)) for key, value in node.items()}
     holders = [key for key, records in found.items() if records]
     if len(holders) == 1 and _only_wraps(node, holders[0], depth):
-        beside = _flat({key: value for key, value in node.items() if key != holders[0]}, depth)
+        beside = _scalars({key: value for key, value in node.items() if key != holders[0]}, depth)
         yield from ({**outer, **beside, **record} for record in found[holders[0]])
     elif holders:
         beside = {key: value for key, value in node.items() if isinstance(value, str | int | float)}
@@ -155,6 +155,10 @@ def _flat(record: Record, depth: int) -> Record:
         else:
             flat[key] = value
     return flat
+
+
+def _scalars(record: Record, depth: int) -> Record:
+    return {key: cell for key, cell in _flat(record, depth).items() if not _is_list(cell)}
 
 
 def _heads(keys: list[Any], is_header: IsHeader) -> bool:

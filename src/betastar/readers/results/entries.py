@@ -121,7 +121,7 @@ def _read(
     method = request.columns.get("method")
     naming = [] if method is None else [*map(plain, method.split("+"))]
     apart = [*by, *(table.index(heading) for heading in origin.keys if plain(heading) not in naming)]
-    keys = {table.header[index]: notes.filled_down(table, index) for index in apart}
+    keys = {table.header[at]: notes.filled_down(table.columns[at], table.header[at]) for at in apart}
     if method is None:
         rows = _selector(filled if filled.any() else chosen)
         sample = table.take(rows)

@@ -8,16 +8,11 @@ import numpy as np
 
 from betastar.core.arrays import Bools, Ints
 from betastar.readers.cells import Cells
-from betastar.readers.headings import measure, name_rank
+from betastar.readers.headings import SUMMARY, measure, name_rank
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.numerals import is_numeric
 from betastar.readers.table import Table
 
-SUMMARY = (
-    r"[*_(\[ -]*(?:(?:grand |sub-?)?totals?|sum|overall|accuracy|std(?:.?dev)?"
-    r"|(?:(?:macro|micro|weighted|samples|overall)[ _-]?)?(?:mean|average|avg)"
-    r"(?:[ /±(]+(?:total|std|sd|macro|micro|weighted))?)[*_:.)\] -]*"
-)
 DATE = re.compile(
     r"\d{4}([-/.])\d\d?\1\d\d?(?!\d)|\d\d?([-/.])\d\d?\2\d{2,4}\b|\d\d?:\d\d"
     r"|(\d\d?\W)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W+\d+,?( \d{4})?( \d|$)",
@@ -50,8 +45,11 @@ def with_joined_name(table: Table, method: str) -> Table:
     """Add the column that "model+backbone" asks for."""
     if "+" not in method or table.find(method):
         return table
-    parts = [table[heading].filled_down().text for heading in method.split("+")]
-    return table.with_column(method, Cells.of(" ".join(row) for row in zip(*parts, strict=True)))
+    indices = list(map(table.index, method.split("+")))
+    # Only the leftmost can label blocks of rows. In the others an empty cell means "none".
+    parts = [table.columns[at].filled_down() if at == min(indices) else table.columns[at] for at in indices]
+    rows = zip(*(part.text for part in parts), strict=True)
+    return table.with_column(method, Cells.of(" ".join(filter(None, row)) for row in rows))
 
 
 def may_label(heading: str, cells: Cells) -> bool:
@@ -87,10 +85,10 @@ def name_rows(
     """Each row's name, and which rows had to be named by their number."""
     if column is not None:
         notes.read("names", table.header[column] or f"column {column + 1}")
-        names = table.columns[column]
+        names = _with_captions(table, column, origin.width)
         # One row with no name may be anything, but several follow a pattern.
         if (names.blank() & filled).sum() > (not grouped):
-            names = notes.filled_down(table, column)
+            names = notes.filled_down(names, table.header[column])
         if names.written_as(r"'[-=+@][\s\S]*").any():
             # The apostrophe keeps a spreadsheet from taking the name for a formula.
             names = Cells.of(re.sub("^'(?=[-=+@])", "", name) for name in names.text)
@@ -106,11 +104,27 @@ def name_rows(
     return names, unnamed
 
 
+def _with_captions(table: Table, column: int, width: int) -> Cells:
+    """A "Total" or a footnote that stands left of an empty name is its row's name."""
+    if not column or not (blank := table.columns[column].blank()).any():
+        return table.columns[column]
+
+    def caption(row: Sequence[str]) -> str:
+        lead = next(filter(None, row[:column]), "")
+        is_remark = {*row[:width]} == {lead, ""} and not lead.isdigit()
+        return lead if is_remark or re.fullmatch(SUMMARY, lead, re.IGNORECASE) else ""
+
+    names = np.array(table.columns[column].text, object)
+    names[blank] = list(map(caption, table.rows(blank)))
+    return Cells(names)
+
+
 def summary_rows(
     table: Table, labels: Collection[int | None], names: Cells, unnamed: Bools, summed: bool
 ) -> Bools:
     """`labels` are the columns of names and groups. Elsewhere "mean" may be a setting."""
-    found = np.zeros(len(table), np.bool_)
+    # With no column of names they are those of files, and "mean.csv" holds a method.
+    found = np.zeros(len(table), np.bool_) if None in labels else names.written_as(SUMMARY).copy()
     for index, cells in enumerate(table.columns):
         if index in labels:
             found |= cells.written_as(SUMMARY)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 
 from betastar.readers.cells import Cells
 from betastar.readers.headings import COUNTS, ROLES
-from betastar.readers.table import Table
 from betastar.words import listed, phrase, quoted
 
 
@@ -26,11 +25,11 @@ class Notes:
     def say(self, sentence: str) -> None:
         self.add(sentence.replace("{", "{{").replace("}", "}}"), [""])
 
-    def filled_down(self, table: Table, index: int) -> Cells:
-        cells = table.columns[index].filled_down()
-        if cells is not table.columns[index]:
-            self.add("An empty cell takes the label above it in {}.", [table.header[index]])
-        return cells
+    def filled_down(self, cells: Cells, heading: str) -> Cells:
+        filled = cells.filled_down()
+        if filled is not cells:
+            self.add("An empty cell takes the label above it in {}.", [heading])
+        return filled
 
     def remarks(self) -> list[str]:
         return [

@@ -16,6 +16,8 @@ NUMBER = re.compile(
     r"(?:(?:±|\+/?-|pm)(?P<spread>[^(\[]*))?(?:[(\[].*)?",
     re.IGNORECASE | re.DOTALL,
 )
+MARKS = "[¹²³⁰⁴-⁹\u1d43-\u1d5b\u25a0-\u27bf\u2b00-\u2bff\ufe0f\U0001f300-\U0001faff]"
+"""Raised digits and letters, stars, ticks and medals."""
 COMMA_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?%?")
 POINT_THOUSANDS = re.compile(r"[1-9]\d{0,2}((\.\d{3})+,\d+|(\.\d{3}){2,})")
 
@@ -26,7 +28,7 @@ def digits_of(text: str) -> str | None:
     >>> digits_of("**91,2** ± 0,3 %")
     '91,2%'
     """
-    text = re.sub("[¹²³⁰⁴-⁹]", "", text).replace("−", "-")
+    text = re.sub(MARKS, "", text).replace("−", "-")
     # Clinical papers give a rate as "45/50 (90%)".
     text = re.sub(r"^\d+ ?/ ?\d+ \(([\d.,]+ ?%)\)$", r"\1", unicodedata.normalize("NFKC", text[:200]))
     found = NUMBER.fullmatch(text)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from betastar.errors import InputError
-from betastar.readers.headings import COUNTS, RATES, TERSE, Measure, measure
+from betastar.readers.headings import COUNTS, RATES, TERSE, Measure, measure, says_percent
 from betastar.readers.results.notes import Notes, shown
 from betastar.readers.table import Table
 from betastar.words import listed
@@ -14,18 +14,22 @@ Roles = dict[str, int]
 """The column of each count, or of each rate."""
 
 HELD_OUT = re.compile(r"val|valid|validation|test|testing|dev|eval|holdout|oof")
-SPLIT = re.compile(rf"train|training|{HELD_OUT.pattern}")
+BASIS = re.compile(rf"train|training|{HELD_OUT.pattern}|image|img|scan|case|patient|frame|volume|hour|h|day")
+"""What a number was counted on or divided by. "FP/scan" does not go with a plain "TP"."""
 
 
 def result_columns(table: Table, chosen: Mapping[str, str]) -> dict[str, Roles]:
     """Each full set of results, by what tells it from the others. The plain one has the label ""."""
     found = {index: own for index, heading in enumerate(table.header) if (own := measure(heading))}
+    # Beside "Recall", "Recall (95% CI)" holds only the interval.
+    bare = {own.role for own in found.values() if not own.with_spread and own.spelling < TERSE}
+    found = {index: own for index, own in found.items() if not (own.with_spread and own.role in bare)}
     fixed = {role: table.index(heading) for role, heading in chosen.items() if role != "method"}
     if fixed:
         return {"": _completed(table, found, fixed)}
     counts, rates = _sets(found, COUNTS), _sets(found, RATES)
     # "TP (%)" may be a share of the positives alone, so a pair beside it is the safer reading.
-    shares = any("%" in table.header[index] for roles in counts.values() for index in roles.values())
+    shares = any(says_percent(table.header[index]) for roles in counts.values() for index in roles.values())
     sets = rates if rates and (shares or not counts or len(counts) > len(rates) == 1) else counts
     if not sets:
         raise _unclear(table, found, RATES if {own.role for own in found.values()} >= {*RATES} else COUNTS)
@@ -60,8 +64,8 @@ def _sets(found: Mapping[int, Measure], needed: Sequence[str]) -> dict[str, Role
     clear = {index: own for index, own in found.items() if own.spelling < TERSE or not own.qualifier}
     claims = {role: _claims(clear, role) for role in _with_optional(needed)}
     roles = {role: own[0] for role, own in claims.items() if len(own) == 1}
-    splits = {frozenset(filter(SPLIT.fullmatch, found[index].qualifier)) for index in roles.values()}
-    return {"": roles} if roles.keys() >= {*needed} and len(splits) == 1 else {}
+    bases = {frozenset(filter(BASIS.fullmatch, found[index].qualifier)) for index in roles.values()}
+    return {"": roles} if roles.keys() >= {*needed} and len(bases) == 1 else {}
 
 
 def _completed(table: Table, found: Mapping[int, Measure], fixed: Roles) -> Roles:
@@ -98,6 +102,11 @@ def _unclear(table: Table, found: Mapping[int, Measure], needed: Sequence[str]) 
     if len({*rivals[role]}) < len(rivals[role]):
         cause = f"Several columns have one heading for {shown(role)}: {listed(rivals[role])}. Rename them."
         return InputError(cause)
+    if len(needed) > 1 and all(len(own) == 1 for own in rivals.values()):
+        return InputError(
+            f"{listed(own for [own] in rivals.values())} do not seem to be measured on the same cases. "
+            "If they are, name them with --column ROLE=NAME."
+        )
     among = listed(rivals[role] or filter(None, table.header), most=12)
     return InputError(
         f"It is not clear which column holds {shown(role)}, among {among}. Name it with --column {role}=NAME."

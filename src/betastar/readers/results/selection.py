@@ -31,7 +31,7 @@ class Selection:
         # A table that one column rules out need not have the others.
         for heading in sorted(self.columns, key=lambda heading: not table.find(heading)):
             if (table.find(heading) or kept.any()) and not (later and plain(heading) == plain(later)):
-                codes, texts = notes.filled_down(table, table.index(heading)).coded
+                codes, texts = notes.filled_down(table[heading], heading).coded
                 self._met[heading] |= dict.fromkeys(texts)
                 kept &= np.any([_equal(texts, value) for value in self.columns[heading]], axis=0)[codes]
         return kept

@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from betastar.readers.cells import Cells
-from betastar.readers.headings import measure, name_rank, packed
+from betastar.readers.headings import NAMES, measure, name_rank, packed
 from betastar.readers.results.numerals import digits_of
 from betastar.readers.results.pivot import pivoted
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
@@ -25,7 +25,7 @@ def straightened(table: Table, is_header: IsHeader) -> list[Table]:
         return [_unpacked(table)]
     grid = _with_header_as_row(table)
     pieces = list(_stacked(grid, is_header)) or filter(None, [pivoted(grid, is_header)])
-    return [_sectioned(_unpacked(piece)) for piece in pieces]
+    return [_sectioned(_unpacked(_with_index_name(piece))) for piece in pieces]
 
 
 def _with_header_as_row(table: Table) -> Table:
@@ -134,6 +134,15 @@ def _label(row: Row, columns: list[int]) -> str:
 
 def _qualified(heading: str, label: str) -> str:
     return f"{heading} ({label})" if heading and label and label != heading else heading or label
+
+
+def _with_index_name(table: Table) -> Table:
+    """Under headings of several levels, pandas gives the heading of the names a row of its own."""
+    for first, *others in table.rows(slice(1)):
+        is_heading = re.fullmatch("|".join(NAMES), first, re.IGNORECASE) and not any(others)
+        if is_heading and name_rank(table.header[0]) is None:
+            return replace(table.take(slice(1, None)), header=[first, *table.header[1:]])
+    return table
 
 
 def _sectioned(table: Table) -> Table:

@@ -8,7 +8,7 @@ import numpy as np
 from betastar.core.arrays import Bools, Floats
 from betastar.errors import InputError
 from betastar.readers.cells import Cells
-from betastar.readers.headings import RATES
+from betastar.readers.headings import RATES, says_percent
 from betastar.readers.results.notes import Notes, shown
 from betastar.readers.results.numerals import from_percent, read_numbers
 from betastar.readers.table import Table
@@ -89,7 +89,7 @@ class Values:
         numbers = self._numbers
         large = {role for role, own in numbers.items() if 2 * (own > 1).sum() > (own > 0).sum()}
         # A spreadsheet that shows 91% stores 0.91, whatever its heading.
-        headed = {role for role, heading in self._headings.items() if "%" in heading}
+        headed = {role for role, heading in self._headings.items() if says_percent(heading)}
         marked = self._percent_cells | (set() if self._table.kind == "sheet" and not large else headed)
         if len(large) == 1 and not marked and all((own > 0).any() for own in numbers.values()):
             first, second = (quoted(self._headings[role]) for role in [*large, *{*RATES} - large])
@@ -120,7 +120,7 @@ class Values:
 
     def _check_whole(self, rows: Bools) -> None:
         tp, fn = self._numbers["tp"][rows], self._numbers["fn"][rows]
-        whole = 100 if "tp" in self._percent_cells or "%" in self._headings["tp"] else 1
+        whole = 100 if "tp" in self._percent_cells or says_percent(self._headings["tp"]) else 1
         if ((tp > 0) & (tp < whole)).any() and (np.abs(tp + fn - whole) < whole / 500).all():
             raise InputError(
                 "TP and FN add up to 100% in every row, so they are rates within a class, and precision "

@@ -2,7 +2,7 @@
 
 import re
 from html import escape
-from unicodedata import name
+from unicodedata import category, name, normalize
 
 from betastar.views.document import Document, Table, Text
 from betastar.views.writers.cells import is_numeric, printable, rows, shown
@@ -14,7 +14,8 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "−": "$-$", "∞": r"$\infty$", "²": "$^2$"}
     | {"≥": r"$\geq$", "≤": r"$\leq$", "≈": r"$\approx$", "→": r"$\to$"}
     | {letter: f"$\\{name(letter).split()[-1].lower()}$" for letter in "αβγδεζηθικμνξπρστυφχψω"}
-    | {"λ": r"$\lambda$", "Δ": r"$\Delta$"}
+    | {letter: f"$\\{name(letter).split()[-1].title()}$" for letter in "ΓΔΘΞΠΣΥΦΨΩ"}
+    | {"λ": r"$\lambda$", "Λ": r"$\Lambda$", "\N{ASTERISK OPERATOR}": "$*$", "★": r"$\star$", "✓": r"$\surd$"}
 )
 _ROWS_ON_A_PAGE = 40
 
@@ -62,11 +63,25 @@ def latex(table: Table) -> str:
     else:
         opening = [r"\begin{table}", r"\centering\small", caption, rf"\begin{{tabular}}{{{layout}}}", *top]
         packages, closing = "booktabs", [r"\end{tabular}", r"\end{table}"]
-    return "\n".join([rf"% \usepackage{{{packages}}}", *opening, *body, r"\bottomrule", *closing])
+    # LaTeX's default font encoding lacks letters such as ą and þ.
+    fonts = r" \usepackage[T1]{fontenc}" * bool(re.search("[«»À-ž„]", "".join(body)))
+    return "\n".join([rf"% \usepackage{{{packages}}}{fonts}", *opening, *body, r"\bottomrule", *closing])
 
 
 def _as_latex(text: str) -> str:
-    return re.sub("-(?=-)", "-{}", printable(text).translate(_LATEX))
+    text = re.sub("[^ -ÿ€←↑↓]", lambda found: _spelled(found[0]), printable(text))
+    return re.sub("-(?=-)", "-{}", text.translate(_LATEX))
+
+
+def _spelled(mark: str) -> str:
+    """pdfLaTeX stops at a symbol that it lacks, so "₂" becomes "2" and an emoji its name."""
+    if ord(mark) in _LATEX:
+        return mark
+    if (simple := normalize("NFKC", mark)).isascii():
+        return simple
+    if "VARIATION" in name(mark, ""):
+        return ""
+    return f"[{name(mark, '?').lower()}]" if category(mark)[0] == "S" else mark
 
 
 def html(document: Document) -> str:
