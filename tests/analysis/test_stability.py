@@ -32,6 +32,22 @@ def test_winners_and_rank_ranges(rows):
         assert (leader.best_rank, leader.worst_rank) == (min(places), max(places))
 
 
+@pytest.mark.parametrize("curve", [0, 1])
+def test_winners_and_leaders_of_a_long_front(curve):
+    rng, steps = np.random.default_rng(0), np.arange(1, 10_500)
+    fp, fn = 10**5 * steps, curve * 10**9 // steps + 10**5 * (steps[::-1] + rng.integers(0, 2, len(steps)))
+    verdict = rank(Leaderboard.from_counts(tp=np.full(len(steps), 10**9), fp=fp, fn=fn))
+    ends = np.array([each.low for each in verdict.winners]) ** 2
+    inside = np.append((ends[1:] + ends[:-1]) / 2, 2 * ends[-1])
+    assert [each.method for each in verdict.winners] == [str(1 + (fp + q * fn).argmin()) for q in inside]
+    row = int(verdict.leaders[0].method) - 1
+    rise, run = fp - fp[row], fn[row] - fn
+    swaps = np.unique(rise[rise * 1.0 * run > 0] / run[rise * 1.0 * run > 0])
+    between = [swaps[0] / 2, *(swaps[1:] + swaps[:-1]) / 2, 2 * swaps[-1]]
+    ranks = [1 + np.count_nonzero(rise < q * run) for q in between]
+    assert (verdict.leaders[0].best_rank, verdict.leaders[0].worst_rank) == (min(ranks), max(ranks))
+
+
 @given(naive.small_boards.map(lambda rows: rows[:14]).filter(naive.swaps))
 def test_leave_one_out(rows):
     verdict, performances = rank(naive.board_of(rows)), list(map(naive.rates, rows))

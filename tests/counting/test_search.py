@@ -32,14 +32,16 @@ def test_the_winner_has_the_best_f_at_the_candidates_own_beta():
 
 @pytest.mark.filterwarnings("ignore")
 def test_a_candidate_that_fails_is_left_out():
-    done = search({"max_iter": [-1, 0, 100]})
-    assert done.best_params_ == {"max_iter": 100}
-    assert FAIR.leaderboard(done.cv_results_).names == ("max_iter=0", "max_iter=100")
+    done = search({"tol": [-1, 1e9, 1e-4]})
+    assert done.best_params_ == {"tol": 1e-4}
+    assert FAIR.leaderboard(done.cv_results_).names == ("tol=1000000000.0", "tol=0.0001")
 
 
 def test_a_fold_may_lack_positives():
     folds = [(train, test[TRUTH[test] == "OK"]) for train, test in KFold(2).split(TRUTH)]
-    counts = FAIR.leaderboard(search({"max_iter": [100]}, [*folds, *KFold(2).split(TRUTH)]).cv_results_).counts
+    counts = FAIR.leaderboard(
+        search({"max_iter": [100]}, [*folds, *KFold(2).split(TRUTH)]).cv_results_
+    ).counts
     assert (counts.tp + counts.fn, counts.fp + counts.tn) == (CLASSES.sum(), 2 * (1 - CLASSES).sum())
 
 

@@ -64,3 +64,8 @@ def test_undefined_precision_is_fine_for_a_method_that_found_nothing():
 def test_no_positive_case():
     with pytest.raises(InputError, match="no positive case"):
         Leaderboard.from_counts(tp=[0, 0], fp=[1, 2], fn=[0, 0])
+
+
+def test_a_frame_in_place_of_a_board_says_how_to_read_it():
+    with pytest.raises(TypeError, match="read_leaderboard"):
+        optimal_beta(pd.DataFrame(COUNTS))

@@ -17,7 +17,7 @@ from betastar.core.ratios import NOISE, Ratios
 from betastar.core.sorting import by_item, sorted_within
 from betastar.core.swaps import Swaps
 from betastar.errors import InputError
-from betastar.model.leaderboard import Leaderboard
+from betastar.model.leaderboard import Leaderboard, check_is_board
 from betastar.model.optimum import Audit
 from betastar.words import typed
 
@@ -38,6 +38,7 @@ def audit(
     >>> audit(board, beta=2).recall_share, audit(board, beta=2).optimality
     (1.0, 0.5)
     """
+    check_is_board(board)
     if [beta is None, recall_share is None, score is None].count(False) != 1:
         raise InputError("An audit is of one thing. Give just one of beta, recall_share and score.")
     if beta is not None:

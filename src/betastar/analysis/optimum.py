@@ -3,7 +3,7 @@
 from math import sqrt
 
 from betastar.analysis.plateau import middle_span, plain_number
-from betastar.model.leaderboard import Leaderboard
+from betastar.model.leaderboard import Leaderboard, check_is_board
 from betastar.model.optimum import Optimum, Plateau
 
 
@@ -16,6 +16,7 @@ def optimal_beta(board: Leaderboard) -> Optimum:
     >>> optimum.contested_pairs, round(optimum.beta, 3), optimum.plateau.beta
     (2, 0.761, 0.7)
     """
+    check_is_board(board)
     swaps, pairs = board.swaps, count_pairs(board)
     sizes = len(board), count_distinct(board), pairs, swaps.total
     tau = 1 - 2 * swaps.total / pairs if pairs else None

@@ -108,3 +108,11 @@ class Leaderboard:
     def __repr__(self) -> str:
         known = self.counts.columns() if self.counts else ("precision", "recall")
         return f"Leaderboard({len(self)} methods, from {', '.join(known)})"
+
+
+def check_is_board(given: object) -> None:
+    if not isinstance(given, Leaderboard):
+        raise TypeError(
+            f"This needs a Leaderboard, not a {type(given).__name__}. Read a file or a data frame with "
+            "betastar.read_leaderboard, and pass groups to betastar.study."
+        )
