@@ -46,6 +46,7 @@ def test_other_measures_have_no_role(heading):
     [
         ("metrics.val_precision", "val"),
         ("testRecall", "test"),
+        ("Recall ± SD (test)", "test"),
         ("CoNLL-03 P", "CoNLL-03"),
         ("precision_1", "1"),
         ("macro avg precision", "macro avg"),

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 import betastar
 from betastar import Leaderboard, rank, render, study, to_frame
+from betastar.views.files import write_whole
 
 NAMES = [
     "=1+1",
@@ -105,3 +106,8 @@ def test_every_result_in_every_format(cada, kind):
     assert all("0.4" in render(result, kind) for result in results)
     assert "F2" in render(betastar.audit(cada, 2), kind)
     assert "F2" in render(betastar.theory("uniform"), kind)
+
+
+def test_a_file_that_cannot_be_written_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"report\.html'"):
+        write_whole({tmp_path / "absent" / "report.html": b""})

@@ -38,7 +38,9 @@ OTHER_MEASURES = (
     r"|std|stdd?ev|sd|sem|stderr|deviation|var|variance|err|error|ci\d*|interval|lower|upper"
     r"|rank|auc|curve|tau|τ|delta|diff|gain|below|above|share|p val(ue)?|squared"
 )
-SPREAD = re.compile(r"(±|\+/-|(?<=mean) ?\(s[a-z.]+\))[^%]*|[(\[]\W*(\d+ ?% ?)?ci[)\]]", re.IGNORECASE)
+SPREAD = re.compile(
+    r"(±|\+/-) ?(\d+ ?% ?)?[\w.]*|(?<=mean) ?\(s[a-z.]+\)|[(\[]\W*(\d+ ?% ?)?ci[)\]]", re.IGNORECASE
+)
 """What a heading says of the spread that follows each value."""
 DECORATION = r"num|number|nb|n|of|counts?|total|proba|metrics?|scores?|value|pct|percent(age)?|in"
 NAMES = (

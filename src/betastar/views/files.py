@@ -13,6 +13,9 @@ def write_whole(contents: Mapping[Path, bytes]) -> None:
             draft.write_bytes(contents[path])
         for path, draft in drafts.items():
             draft.replace(path.resolve())
+    except OSError as error:
+        # The name of a draft would mean nothing to the user.
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         for draft in drafts.values():
             draft.unlink(missing_ok=True)

@@ -70,3 +70,14 @@ def test_totals_and_footnotes_do_not_take_the_name_above(read):
 def test_an_empty_part_of_a_name_is_not_taken_from_the_row_above(read):
     table = "model,extra,p,r // a,crf,.9,.5 // ,tta,.8,.7 // b,,.7,.9"
     assert read(table, columns={"method": "model+extra"}).names == ("a crf", "a tta", "b")
+
+
+@pytest.mark.parametrize(("last", "methods"), [("18,2,4", 2), ("9,1,2", 2), ("9,1,3", 3)])
+def test_a_sum_or_a_mean_needs_no_label(read, last, methods):
+    assert len(read(f"team,tp,fp,fn // a,10,2,1 // b,8,0,3 // ,{last}")) == methods
+
+
+def test_a_group_of_averages_is_pointed_out_and_can_be_left_out(read):
+    table = "team,x P,x R,y P,y R,Overall P,Overall R // a,.9,.5,.7,.7,.8,.6"
+    assert '"Overall" counts as a group' in read(table).notes[-1]
+    assert len(read(table, where={"pair": ["x", "y"]}).boards) == 2

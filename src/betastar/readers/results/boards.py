@@ -1,5 +1,6 @@
 """From the entries of all tables to one leaderboard, or to one for each group."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from betastar.errors import InputError
 from betastar.model.groups import Groups, Skipped, label
 from betastar.model.leaderboard import Leaderboard, NoPositivesError
 from betastar.readers.cells import Cells, numbered
+from betastar.readers.headings import SUMMARY
 from betastar.readers.results.entries import Entries
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.repeats import Field, Repeats, settled
@@ -42,6 +44,10 @@ def assemble(
     notes.add(
         "The methods have different numbers of positives (TP + FN) in {}.",
         (label(labelled[group]) for group in uneven),
+    )
+    notes.add(
+        "{} counts as a group. If it sums up the others, choose those with --where.",
+        (own for key in labelled for own in key.values() if re.fullmatch(SUMMARY, own, re.IGNORECASE)),
     )
     field = field.take(np.argsort(field.groups, kind="stable"))
     stops = np.cumsum(np.bincount(field.groups)).tolist()

@@ -130,7 +130,8 @@ def _read(
     else:
         column, guessed = table.index(method), False
     names, unnamed = name_rows(table, column, origin, filled, bool(by), notes)
-    summaries = filled & summary_rows(table, [*by, column], names, unnamed, request.summed)
+    summaries = filled & summary_rows(table, by, column, names, unnamed, request.summed)
+    summaries |= values.footer(filled & ~summaries, unnamed)
     kept, failed = filled & ~summaries, chosen & ~filled
     failed[failed] = [any(map(plain, row[: origin.width])) for row in table.rows(failed)]
     notes.add("Left out {rows} with no results: {}.", names.take(failed).text)

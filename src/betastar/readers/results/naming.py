@@ -120,13 +120,12 @@ def _with_captions(table: Table, column: int, width: int) -> Cells:
 
 
 def summary_rows(
-    table: Table, labels: Collection[int | None], names: Cells, unnamed: Bools, summed: bool
+    table: Table, by: Collection[int], column: int | None, names: Cells, unnamed: Bools, summed: bool
 ) -> Bools:
-    """`labels` are the columns of names and groups. Elsewhere "mean" may be a setting."""
-    # With no column of names they are those of files, and "mean.csv" holds a method.
-    found = np.zeros(len(table), np.bool_) if None in labels else names.written_as(SUMMARY).copy()
+    """Outside the columns of names and groups, "mean" may be a setting, or the file of a method."""
+    found = np.zeros(len(table), np.bool_) if column is None else names.written_as(SUMMARY).copy()
     for index, cells in enumerate(table.columns):
-        if index in labels:
+        if index in by:
             found |= cells.written_as(SUMMARY)
         elif summed and (marked := cells.written_as(SUMMARY)).any():
             # A setting is on all the rows of a method, and a total is on one among others.

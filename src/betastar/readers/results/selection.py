@@ -12,7 +12,7 @@ from betastar.readers.results.notes import Notes
 from betastar.readers.table import Table, plain
 from betastar.words import listed, quoted
 
-Where = Mapping[str, str] | Iterable[tuple[str, str]]
+Where = Mapping[str, str | list[str]] | Iterable[tuple[str, str]]
 
 
 class Selection:
@@ -22,7 +22,7 @@ class Selection:
         self.columns: dict[str, list[str]] = defaultdict(list)
         for heading, value in where.items() if isinstance(where, Mapping) else where:
             same = next((own for own in self.columns if plain(own) == plain(heading)), heading)
-            self.columns[same].append(as_text(value))
+            self.columns[same] += map(as_text, value if isinstance(value, list | tuple) else [value])
         self._met: dict[str, dict[str, None]] = defaultdict(dict)
 
     def rows(self, table: Table, notes: Notes, later: str = "") -> Bools:

@@ -41,6 +41,15 @@ class Values:
         ]
         return empty
 
+    def footer(self, rows: Bools, unnamed: Bools) -> Bools:
+        """The last of these rows, if it alone has no name and is the sum or the mean of the others."""
+        found = rows & unnamed
+        if found.sum() != 1 or rows.sum() < 3 or not found[rows][-1]:
+            return np.zeros_like(rows)
+        numbers = np.array([own[rows] for own in self._numbers.values()])
+        last, total = numbers[:, -1], numbers[:, :-1].sum(axis=1)
+        return found & any(np.allclose(last, total / parts, rtol=2e-3) for parts in (1, rows.sum() - 1))
+
     def as_scores(self, rows: Bools, place: Place) -> dict[str, Floats]:
         self._check_written(rows, place)
         for role, numbers in self._numbers.items():
@@ -71,6 +80,8 @@ class Values:
         return self._numbers | {role: np.nan_to_num(self._numbers[role]) for role in ("fp", "fn")}
 
     def _rates(self, rows: Bools, place: Place, notes: Notes) -> dict[str, Floats]:
+        if self._table.kind == "sheet":
+            self._scale_typed_percentages()
         percent = self._in_percent()
         for role, own in self._numbers.items():
             if role in percent:
@@ -84,6 +95,14 @@ class Values:
             notes.add("Read as percentages: {}.", (self._headings[role] for role in RATES if role in percent))
             notes.add("That leaves at most 1% for {}.", map(place, small.tolist()))
         return {role: from_percent(own) if role in percent else own for role, own in self._numbers.items()}
+
+    def _scale_typed_percentages(self) -> None:
+        """Among cells that show 91% and store 0.91, one such as "88%*" is text, and reads as 88."""
+        for role in list(self._percent_cells):
+            own, typed = self._numbers[role], self._cells[role].written_as(r"[\s\S]*%[\s\S]*")
+            if (own[~typed] > 0).any() and not (own[~typed] > 1).any():
+                own[typed] = np.where(own[typed] > 100, own[typed], from_percent(own[typed]))
+                self._percent_cells.remove(role)
 
     def _in_percent(self) -> set[str]:
         numbers = self._numbers
