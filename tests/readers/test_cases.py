@@ -177,3 +177,51 @@ def test_a_workbook_and_json():
     for source in ("t.xlsx", "t.json", frame):
         (scorer,) = rank_scores("truth", source).scorers
         assert (scorer.auroc, scorer.hardest[0].id) == (0.5, "1")
+
+
+@pytest.mark.parametrize(
+    ("columns", "rank", "expected"),
+    [
+        ("proba_0 proba_1", rank_scores, "proba_1"),
+        ("0 1 rowIndex", rank_scores, "1"),
+        ("model_0 model_1", rank_scores, "model_0 model_1"),
+        ("y_pred y_prob", rank_scores, "y_prob"),
+        ("y_pred y_prob", count_labels, "y_pred"),
+        ("inspector y_prob", rank_scores, "inspector y_prob"),
+        ("label is_defect y_prob", rank_scores, "y_prob"),
+        ("label y_pred", count_labels, "y_pred"),
+        ("fold_1 pred_fold_2 fold shift", rank_scores, "fold_1 pred_fold_2"),
+    ],
+)
+def test_what_is_saved_beside_predictions_is_no_method(save, columns, rank, expected):
+    rows = pd.Series(range(60))
+    truth, score = rows % 2, (rows * 7 % 60 + 0.5) / 60
+    kinds = {
+        "proba_0 0": 1 - score,
+        "model_0": score**2,
+        "y_pred inspector": score.round(),
+        "label is_defect": truth,
+        "fold shift rowIndex": rows % 3,
+    }
+    known = {name: values for names, values in kinds.items() for name in names.split()}
+    frame = pd.DataFrame({"truth": truth} | {name: known.get(name, score) for name in columns.split()})
+    found = rank("truth", save(frame.to_csv()))
+    names = found.names if rank is count_labels else [each.method for each in found.scorers]
+    assert list(names) == expected.split()
+
+
+def test_a_column_that_never_errs_is_kept_and_pointed_out(save):
+    board = count_labels(None, save("truth,verdict,m\n" + "1,1,1\n0,0,1\n" * 30))
+    assert counts(board) == {"verdict": [30, 0, 0], "m": [30, 30, 0]}
+    assert 'read off "verdict" in' in board.notes[-1]
+
+
+def test_a_submission_may_give_its_confidence_beside_its_labels(save):
+    file = save("id,label,score\nd,1,0.6\nc,1,0.9\nb,0,0.2\na,0,0.4\n", "mine.csv")
+    assert counts(count_labels(None, file, truth_file=save(TRUTH))) == {"mine": [1, 1, 1]}
+
+
+def test_row_numbers_do_not_join_files_whose_ids_are_headed_differently(save):
+    file = save(",image_id,label\n0,b,0\n1,a,1\n", "mine.csv")
+    with pytest.raises(InputError, match="share no column of ids"):
+        count_labels(None, file, truth_file=save(",id,label\n0,a,1\n1,b,0\n"))

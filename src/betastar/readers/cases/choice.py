@@ -8,17 +8,25 @@ import numpy as np
 from betastar.readers.cases.classes import BINARY, Classes, is_fraction, key
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.numbers import holds_numbers
+from betastar.readers.cases.per_class import other_classes
 from betastar.readers.table import plain
 from betastar.words import quoted
 
-TRUTHS = re.compile("(ground)?truth|gt|gold|y|ytrue|ytest|true(label|class)?|actual|target|label|class")
+TRUTHS = re.compile("((ground)?truth|gt|gold|true|actual)(label|class)?|y|ytrue|ytest|target|label|class")
 # The surest ids come first.
 IDS = (
     r"(.* )?(id|uid|uuid|guid)|(case|image|img|sample|patient|part|row|item|subject)id",
     r"(.* )?(name|filename|path|filepath|serial|barcode|number|no|nr)|file|image|img|case|sample|part|key",
-    r"item|patient|subject|index|idx|row|unnamed \d+|level \d|",
+    r"item|patient|subject|(row ?)?(index|idx)|row|unnamed( \d+)+|level \d|",
 )
-BOOKKEEPING = r"(.* )?(k?fold|split)( \d+)?|(sample )?weights?|date|time|timestamp|year|seed|batch|lot|group"
+MEASURES = r"(sample )?weights?|date|time|timestamp|age"
+# With fractions in them, these are scores all the same.
+BOOKKEEPING = (
+    r"(.* )?(k?fold|split)|(k?fold|split) \d+|year|seed|batch|lot|group|shift|station|site|epoch"
+    r"|is (train|test|valid)|(is )?correct"
+)
+LABEL_WORDS = {"pred", "preds", "prediction", "predicted", "label", "class"}
+SCORE_WORDS = {"score", "prob", "proba", "probability", "confidence", "conf", "logit"}
 
 Objection = Callable[[Column, Classes], str | None]
 """Says why a column cannot be a method's predictions."""
@@ -66,6 +74,9 @@ def methods_among(
         reasons[column] = objection(column, classes)
         if not reasons[column] and objection is not_scores and _numbers_rows(column, column is leading):
             reasons[column] = "it seems to number the cases"
+    fit = [column for column in columns if not reasons[column]]
+    if len(companions := _companions(fit, classes, objection is not_scores)) < len(fit):
+        reasons |= companions
     # A lone candidate is surely meant, and reading it says best what is wrong with it.
     taken = [column for column in columns if not reasons[column]] or unclaimed[: len(unclaimed) == 1]
     return taken, [f"{quoted(column.name)} ({reasons[column]})" for column in columns if column not in taken]
@@ -74,7 +85,28 @@ def methods_among(
 def _by_heading(column: Column) -> str | None:
     if id_rank(column) is not None:
         return "an id" if plain(column.name) else "no heading"
-    return "not a prediction" if re.fullmatch(BOOKKEEPING, _words(column.name)) else None
+    words = _words(column.name)
+    is_other = re.fullmatch(MEASURES, words) or (
+        re.fullmatch(BOOKKEEPING, words) and not has_fractions(column)
+    )
+    return "not a prediction" if is_other else None
+
+
+def _companions(columns: Sequence[Column], classes: Classes, of_scores: bool) -> dict[Column, str]:
+    """What is saved beside a method's predictions: the same in another form, or the truth in another."""
+    words = {column: set(_words(column.name).split()) for column in columns}
+    scores = [each for each in columns if words[each] & SCORE_WORDS and has_fractions(each)]
+    labels = [
+        each for each in columns if words[each] & LABEL_WORDS and not classes.strangers(each.sample.coded[1])
+    ]
+    found = dict.fromkeys(other_classes(columns, classes), "another class's probability") if of_scores else {}
+    if scores and labels:
+        found |= dict.fromkeys(labels, "labels") if of_scores else dict.fromkeys(scores, "scores")
+    for column in columns:
+        like_truth = TRUTHS.fullmatch(plain(column.name)) or re.fullmatch(r"is \w+", _words(column.name))
+        if like_truth and classes.same_in(column):
+            found[column] = "the truth again"
+    return found
 
 
 def _numbers_rows(column: Column, is_leading: bool) -> bool:

@@ -14,6 +14,8 @@ from betastar.readers.cells import as_text
 from betastar.words import listed, quoted
 
 CLASS_LIMIT = 20_000
+BEYOND_CHANCE = 50
+"""In fewer cases, a column may well agree with the truth by luck."""
 MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"])
 WORDS = {"true": "1", "false": "0"}
 BINARY = ({"0", "1"}, {"-1", "1"})
@@ -104,6 +106,15 @@ class Classes:
             raise column.error(row, self._unknown(text))
         return [self.known[key(text)] for text in texts]
 
+    def same_in(self, column: Column) -> bool:
+        """Whether the truth can be read off a column of as many labels, in whatever words."""
+        truth = self.truth
+        if not (
+            BEYOND_CHANCE <= len(column) == len(truth) and 1 < truth.sample.distinct == column.sample.distinct
+        ):
+            return False
+        return _decides(column.sample, truth.sample) and _decides(column, truth)
+
     def strangers(self, texts: Iterable[str]) -> list[str]:
         return [text for text in texts if key(text) not in self.known]
 
@@ -123,6 +134,12 @@ class Classes:
 
 def is_fraction(text: str) -> bool:
     return bool(re.fullmatch(r"-?\d+\.\d+", key(text)))
+
+
+def _decides(column: Column, truth: Column) -> bool:
+    codes, meanings = column.coded[0].astype(np.intp), np.zeros(len(column.coded[1]), np.intp)
+    meanings[codes] = truth.coded[0]
+    return np.array_equal(meanings[codes], truth.coded[0])
 
 
 def _in_order(label: str) -> tuple[bool, float, str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from betastar.errors import InputError
 from betastar.model.checks import several
-from betastar.readers.cases.choice import TRUTHS, Objection, methods_among
+from betastar.readers.cases.choice import TRUTHS, Objection, has_fractions, methods_among, not_labels
 from betastar.readers.cases.classes import Classes
 from betastar.readers.cases.columns import Column
 from betastar.readers.cases.join import Index, find_id
@@ -42,6 +42,10 @@ def from_files(heading: str | None, source: Any, objection: Objection, options: 
         if sheet is not first:
             own = _aligned(sheet, own, index, classes, holds_truth=not apart)
         methods += [replace(each, ids=classes.truth.ids) for each in own]
+    if copies := [each.name for each in methods if classes.same_in(each)]:
+        notes.append(
+            f"The truth can be read off {listed(copies)} in every case. Check that this is no copy of it."
+        )
     notes[:0] = [
         f"Read {len(truth):,} cases{f', named by {quoted(ids.name)}' if ids else ''}. "
         f"The truth is {quoted(truth.name)}. {classes.note()}",
@@ -120,7 +124,8 @@ def _methods(
     free = [column for column in sheet.columns if column not in taken + namesake]
     methods, others = methods_among(free, classes, objection, sheet.columns[0])
     # A submission's one column is often headed like the truth. Beside others it may be a copy of the truth.
-    if apart and namesake and (not methods or objection(methods[0], classes)):
+    unfit = not methods or objection(methods[0], classes)
+    if apart and namesake and (unfit or (objection is not_labels and all(map(has_fractions, methods)))):
         others += [quoted(each.name) for each in methods]
         methods = namesake
     elif apart and namesake:

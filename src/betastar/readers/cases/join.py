@@ -31,12 +31,15 @@ def find_id(
     ids = [each for rank in (0, 1) for each in shared if ranks[each] == rank]
     ids += [each for each in shared if any_heading and ranks[each] is None and not has_fractions(each)]
     groups = math.prod(each.distinct for each in used[1:])
+    # Files that have ids of their own, under other headings, may have numbered their rows in any order.
+    named = [{0, 1} & set(map(id_rank, own.columns)) for own in [sheet, *others] if any_heading]
+    has_own = any(named[:1]) and any(named[1:])
     return next(
         chain(
             (each for each in ids if each.distinct == len(each)),
             (each for each in ids if 2 * groups * each.distinct > len(each) or plain(each.name) in CASE_IDS),
             # Row numbers come last, since they match whatever the order of the cases.
-            (each for each in shared if ranks[each] == 2 and each.distinct == len(each)),
+            (each for each in shared if ranks[each] == 2 and not has_own and each.distinct == len(each)),
         ),
         None,
     )

@@ -1,9 +1,14 @@
 """Scores for several classes, in columns headed like "svm_cat" and "svm_dog"."""
 
 import re
+from collections.abc import Sequence
+
+import numpy as np
 
 from betastar.errors import InputError
-from betastar.readers.cases.classes import key
+from betastar.readers.cases.classes import Classes, key
+from betastar.readers.cases.columns import Column
+from betastar.readers.cases.numbers import scores_of
 from betastar.readers.cases.table import CaseTable
 from betastar.words import listed, quoted
 
@@ -26,6 +31,25 @@ def columns_by_class(table: CaseTable) -> dict[str, dict[str, int]]:
             raise InputError(f"{column.place}: Another column has its method and class. Rename or drop one.")
         found[name][method] = place
     return found
+
+
+def other_classes(columns: Sequence[Column], classes: Classes) -> list[Column]:
+    """The columns that, with the positive class's, make up one method's `predict_proba`."""
+    methods: dict[str, dict[str, Column]] = {}
+    for column in columns:
+        for method, end in _splits(column.name):
+            if key(end) in classes.names:
+                methods.setdefault(method, {})[key(end)] = column
+    # "model_0" and "model_1" may be two methods, but then they do not add up to 1.
+    return [
+        column
+        for own in methods.values()
+        if classes.positive in own
+        and len(own) > 1
+        and np.allclose(sum(scores_of(each.sample) for each in own.values()), 1, atol=0.02)
+        for name, column in own.items()
+        if name != classes.positive
+    ]
 
 
 def _splits(heading: str) -> list[tuple[str, str]]:
