@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from betastar import InputError, rank_maps
 from betastar.counting import sweeps
+from betastar.views.render import render
 
 
 def made(dtype, seed=0):
@@ -97,3 +98,9 @@ def test_each_group_has_its_own_threshold(tmp_path):
 def test_bad_input(second, options, cause):
     with pytest.raises(InputError, match=cause):
         rank_maps([drawn("#.")] * 2, {"mine": [drawn("12"), second]}, **options)
+
+
+def test_without_good_images_their_cost_is_undefined():
+    found = rank_maps([[1, 0, 0]], {"mine": [[0.1, 0.5, 0.9]]})
+    assert render(found, "csv", table="no image").splitlines()[1].startswith("mine,0.9,,0,1,")
+    assert "below chance for mine" in str(found)

@@ -147,3 +147,9 @@ def test_extreme_scores_are_ordinary():
 def test_bad_options_are_named(options):
     with pytest.raises(InputError, match=next(iter(options)).replace("_", "-")):
         rank_scores([0, 1], [0.1, 0.2], **options)
+
+
+def test_scores_that_run_the_other_way_are_pointed_out():
+    truth, scores = [1, 1, 0, 0], {"quality": [1, 2, 3, 4], "risk": [4, 3, 2, 1]}
+    assert "below chance for quality. " in str(rank_scores(truth, scores))
+    assert "below chance for risk. " in str(rank_scores(truth, scores, lower_is_positive=True))

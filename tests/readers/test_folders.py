@@ -168,3 +168,9 @@ def test_what_is_not_a_folder_of_images(tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             rank_masks(tmp_path / "truth", tmp_path / name)
+
+
+def test_the_folder_that_holds_all_methods_is_pointed_out(tmp_path):
+    save(tmp_path, dict.fromkeys(["truth/a.png", "results/mine/a.png"], "#"))
+    with pytest.raises(InputError, match="mine holds one method's predictions"):
+        rank_masks(tmp_path / "truth", tmp_path / "results")

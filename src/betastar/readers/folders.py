@@ -99,6 +99,11 @@ def _predictions(
         key = parts if parts in truths else keys.get(plain)
         if key is None and plain[-1:] == ("good",) and "train" not in plain:
             key = next(((*each[:-1], "good") for each in truths if _plain(each[:-1]) == plain[:-1]), None)
+        if key is None and plain and plain[1:] in keys:
+            raise InputError(
+                f"{listing.path} answers to no folder of {truth}. If {root / parts[0]} holds one method's "
+                f"predictions, give that folder, or {root / '*'} for all."
+            )
         if key is None or key in found:
             raise pairing.unpaired(listing.path, listing.files, "truth", truth)
         found[key] = listing

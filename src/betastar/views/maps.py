@@ -1,6 +1,5 @@
 """Maps of scores as a document and as JSON."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import Any
 from betastar.model.maps import MapRanking, MapScorer
 from betastar.views import masks
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
+from betastar.views.prices import backwards, floored
 from betastar.words import some
 
 AREAS = {"image_auroc": "Image AUROC", "pixel_auroc": "Pixel AUROC", "aupro": "AUPRO"}
@@ -47,6 +47,7 @@ def areas(found: MapRanking) -> Document:
             "Areas under the curve", columns, main=True, caption=f"AUPRO runs up to FPR {found.max_fpr:g}."
         ),
         *_undefined(scorers),
+        *backwards((each.method, each.pixel_auroc) for each in scorers),
         *_no_misses(scorers, "image"),
         *_no_misses(scorers, "defect"),
     ]
@@ -96,19 +97,21 @@ def _no_misses(scorers: Sequence[MapScorer], unit: str) -> Document:
     def column(key: str, heading: str, style: str = ",") -> Column:
         return Column(key, heading, [getattr(cost, key) for cost in costs], style)
 
+    images = [cost.false_images if cost.good_images else None for cost in costs]
     area = [cost.false_pixels / cost.good_pixels if cost.good_pixels else None for cost in costs]
     columns = [
         *_names(scorers),
         column("threshold", "Threshold", ""),
-        column("false_images", "Good images flagged"),
+        Column("false_images", "Good images flagged", images, ","),
+        column("good_images", ""),
         column("false_pixels", ""),
         Column("false_alarm_area", "False-alarm area", area, ".2%"),
         column("missed_defects", "Defects missed" * (unit == "image")),
         column("recall_lower_bound", ""),
     ]
-    bound = math.floor(1000 * min(cost.recall_lower_bound for cost in costs)) / 10
+    bound = floored(min(cost.recall_lower_bound for cost in costs))
     caveat = (
-        f"Missing no {unit} here shows, at 95% confidence, a recall of at least {bound:g}%. "
+        f"Missing no {unit} here shows, at 95% confidence, a recall of at least {bound:.1%}. "
         "That takes them as independent, and does not cover having picked the best of several methods."
     )
     return [Table(f"The cost of missing no {unit}", columns), Text(caveat, "aside")]
@@ -123,4 +126,6 @@ def threshold_rule(found: MapRanking) -> str:
     words = f"{flags} its own threshold, the one that {'touches' if unit == 'defect' else 'flags'} {share}."
     if unit == "defect" and found.masks.matching.rule == "iou":
         words += " A defect that is touched can still fall short of a match by IoU."
+    if any(each.threshold is None for each in found.scorers):
+        words += " Where there is nothing to find there is no threshold, and no false alarm is counted."
     return words

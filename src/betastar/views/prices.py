@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 
 from betastar.core.binomial import positives_needed
 from betastar.model.scores import Scorer, ScoreRanking
 from betastar.model.study import Study
+from betastar.views.document import Document, Text
 from betastar.words import counted, f_name, some
 
 
@@ -45,6 +47,13 @@ def proof(found: ScoreRanking) -> str:
         f"{shown} That does not cover having picked the best of several methods on the same cases. "
         f"To show {recalls} takes {needed} positives with no miss."
     )
+
+
+def backwards(aurocs: Iterable[tuple[str, float | None]]) -> Document:
+    """A warning of the methods that do clearly worse than chance."""
+    names = list(dict.fromkeys(method for method, auroc in aurocs if auroc is not None and auroc < 0.4))
+    words = "Check the direction of the scores (--lower-is-positive), and which label is positive."
+    return [Text(f"AUROC is well below chance for {some(names)}. {words}", "aside")] if names else []
 
 
 def _aim(found: ScoreRanking) -> str:

@@ -8,7 +8,7 @@ from betastar.core.binomial import positives_needed
 from betastar.model.scores import OperatingPoint, Scorer, ScoreRanking
 from betastar.model.study import Study
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
-from betastar.views.prices import answer, floored, in_order, proof
+from betastar.views.prices import answer, backwards, floored, in_order, proof
 
 KEYS = ("method", "threshold", "comparison", "id", "score", "beta")
 """Those of these tables that a column of groups may share."""
@@ -29,6 +29,7 @@ def findings(found: ScoreRanking, *, in_full: bool = False) -> Document:
         Text(answer(found), "answer"),
         *_main_tables(found, scorers),
         *([Text(undefined, "aside")] if any(each.auroc is None for each in scorers) else []),
+        *backwards((each.method, each.auroc) for each in scorers),
         Text(proof(found)),
         *_hardest(scorers, in_full),
         _best_f(found, scorers),

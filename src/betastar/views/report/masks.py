@@ -17,7 +17,10 @@ from betastar.views.report.parts import Beside, Figures, Gallery, Part, Picture,
 from betastar.words import some
 
 PICTURES_A_DEFECT = 2
-KEY = "The truth lies over the prediction: orange is missed, white is hit, and blue is flagged in error."
+KEY = (
+    "The truth lies over the prediction: orange is missed, white is hit, and blue is flagged in error. "
+    "A white defect was missed because its blob is too large, or is matched with another defect."
+)
 _PALETTE = [*(26, 26, 26), *(86, 180, 233), *(230, 120, 0), *(255, 255, 255)]
 
 
@@ -66,7 +69,7 @@ def _pictures(found: MaskRanking) -> Iterator[Picture]:
             alike[_overlay(closeup.truth, closeup.predictions[method])].append(tally.methods[method])
         for png, methods in list(alike.items())[:PICTURES_A_DEFECT]:
             who = "All" if len(methods) == len(tally.methods) > 1 else some(methods)
-            yield Picture(png, f"{who} missed {misses.where(tally, closeup.defect)}.")
+            yield Picture(png, f"{who} missed a defect of {misses.where(tally, closeup.defect)}.")
 
 
 def _overlay(truth: Bools, predicted: Bools) -> bytes:
