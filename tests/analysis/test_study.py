@@ -47,3 +47,9 @@ def test_mean_ranks_use_the_groups_that_everyone_entered():
 def test_an_error_names_its_group():
     with pytest.raises(InputError, match="group night"):
         study({"night": naive.board_of([(1, 1, 1)])}, roc=True)
+
+
+def test_a_group_without_negatives_only_loses_its_roc_weight(cada):
+    found = study({"sick": Leaderboard.from_counts(tp=[3], fp=[0], fn=[1], tn=[0]), "all": cada}, roc=True)
+    assert [bool(verdict.roc) for _, verdict in found.groups] == [False, True]
+    assert "0.303" in str(found) and '"sick"' in found.notes[-1]

@@ -16,7 +16,8 @@ def rests_on(board: Leaderboard) -> tuple[str, int] | None:
     """An entry that is in most of the contested pairs, and in how many."""
     swaps = board.swaps
     # One line meets fewer than n others, so this is possible only where the swaps are few enough to list.
-    if not 1 < swaps.total < 2 * len(swaps.lines):
+    # Among three pairs, every entry may be in most.
+    if not 3 < swaps.total < 2 * len(swaps.lines):
         return None
     pairs_in = _pairs_in(swaps.listing, len(swaps.lines), swaps.total)
     line = int(pairs_in.argmax())

@@ -20,12 +20,16 @@ from betastar.model.leaderboard import Leaderboard
 from betastar.model.verdict import Ranking, RocBalance
 
 
+class OutsideRocError(InputError):
+    """A method was tested on one class only. A study goes on without that group's ROC weight."""
+
+
 def roc_balance(board: Leaderboard, beside: Ranking) -> RocBalance:
     """Weighted accuracy ranks by FPR + q·FNR with q = w/(1 − w), so the engine finds w as it finds β."""
     tp, fp, fn, tn = all_counts(board, "--roc")
     for kind, cases in (("negative", fp + tn), ("positive", tp + fn)):
         if not cases.all():
-            raise InputError(
+            raise OutsideRocError(
                 f'"{board.names[int(cases.argmin())]}" was tested on no {kind} case, so it has no place in '
                 "ROC space. Leave that method out, or leave out --roc."
             )

@@ -9,6 +9,7 @@ from typing import Unpack
 import numpy as np
 
 from betastar.analysis.audit import audit_weight
+from betastar.analysis.roc import OutsideRocError
 from betastar.analysis.scores import all_counts, has_tn
 from betastar.analysis.verdict import RankOptions, rank
 from betastar.core.lines import Lines
@@ -18,21 +19,35 @@ from betastar.model.groups import Groups, label
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.study import NEAR_F1, MeanRank, Study, Summary
 from betastar.model.verdict import Verdict
+from betastar.words import listed
 
 
 def study(groups: Groups | Mapping[str, Leaderboard], **options: Unpack[RankOptions]) -> Study:
     """Rank each group as `rank` does, and sum up how β* varies between them."""
+    if not isinstance(groups, Groups | Mapping):
+        raise TypeError(f"A study needs groups, not a {type(groups).__name__}. See betastar.read_groups.")
     if not isinstance(groups, Groups):
         groups = Groups(tuple(({"group": str(name)}, board) for name, board in groups.items()))
-    found = []
+    found, without_roc = [], []
     for key, board in groups.boards:
         try:
             found.append((key, rank(board, **options)))
+        except OutsideRocError:
+            found.append((key, rank(board, **options | RankOptions(roc=False))))
+            without_roc.append(label(key))
         except InputError as error:
             raise InputError(f"In the group {label(key)}: {error}") from None
     verdicts = [verdict for _, verdict in found]
     summary = _summary([verdict for verdict in verdicts if verdict.optimum.beta])
-    return Study(tuple(found), groups.skipped, summary, *_mean_ranks(verdicts), groups.source, groups.notes)
+    notes = [f"A method saw only one class in {listed(without_roc)}, so there is no ROC weight there."]
+    return Study(
+        tuple(found),
+        groups.skipped,
+        summary,
+        *_mean_ranks(verdicts),
+        groups.source,
+        (*groups.notes, *notes * bool(without_roc)),
+    )
 
 
 def analyse(source: Leaderboard | Groups, **options: Unpack[RankOptions]) -> Verdict | Study:

@@ -98,5 +98,7 @@ def _choose(name: str, prior: ArrayLike | None) -> tuple[Distribution, Floats]:
     priors = np.asarray(0.5 if prior is None else prior, dtype=float)
     wrong = priors[~((priors >= SMALLEST_PRIOR) & (priors < 1))]
     if wrong.size:
-        raise InputError(f"The prior is {wrong[0]:g}. Give the share of positive cases: above 0 and below 1.")
+        raise InputError(
+            f"The prior is {wrong[0]:g}. Give the share of positive cases: from 1e-30 to below 1."
+        )
     return chosen, priors

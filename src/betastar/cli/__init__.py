@@ -64,6 +64,8 @@ def betastar() -> None:
 
 
 def main() -> None:
+    if sys.stdout is None:
+        sys.exit("Standard output is closed, so there is nowhere to put the result.")
     codecs.register_error("spell", _spell)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -9,6 +9,8 @@ from betastar.model.verdict import Verdict
 from betastar.words import counted, f_name, percent, rough, some, typed
 
 FEW_PAIRS = 10
+MIDWAY = 0.95
+"""The optimality from which a ranking is said to sit midway."""
 
 
 def answer(verdict: Verdict) -> str:
@@ -27,10 +29,9 @@ def advice(optimum: Optimum) -> str:
             "precision and recall disagree on no pair" if optimum.pairs else "there is only one performance"
         )
         return f"Every β gives the same ranking, since {cause}. Rank by F1."
-    place = "sits midway" if optimum.plateau.optimality >= 0.95 else "is as near as any β gets to midway"
-    return (
-        f"Rank by {f_name(optimum.plateau.beta)}. It {place} between precision and recall {_basis(optimum)}."
-    )
+    place = "It sits" if optimum.plateau.optimality >= MIDWAY else "No ranking without ties is nearer to"
+    midway = f"{place} midway between precision and recall {_basis(optimum)}."
+    return f"Rank by {f_name(optimum.plateau.beta)}. {midway}"
 
 
 def _basis(optimum: Optimum) -> str:
@@ -52,7 +53,12 @@ def leaning(audit: Audit, pairs: str = "the contested pairs") -> str:
 def usual_scores(verdict: Verdict) -> str:
     if not verdict.optimum.plateau:
         return ""
-    audits = [each for each in map(verdict.audit, ("F1", "F2")) if each and each.beta != verdict.beta]
+    is_said = verdict.beta_was_fixed or verdict.published.optimality >= MIDWAY
+    audits = [
+        each
+        for each in map(verdict.audit, ("F1", "F2"))
+        if each and not (is_said and each.beta == verdict.beta)
+    ]
     return " ".join(f"{each.label} {leaning(each, 'those pairs')}." for each in audits)
 
 

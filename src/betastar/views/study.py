@@ -67,6 +67,8 @@ def answer(study: Study) -> str:
     if found.beta_min == found.beta_max:
         span = f"is {rough(found.beta_min)} in"
     advice = f"If one β must serve them all, take the pooled β, {rough(found.pooled_beta)}."
+    if (found.mean_optimality_f1 or 0) >= (found.mean_optimality_pooled or 0):
+        advice = f"If one β must serve them all, F1 does as well as the pooled β, {rough(found.pooled_beta)}."
     return f"The optimal β {span} {where}. {fixed or advice}"
 
 
@@ -114,7 +116,7 @@ def groups_table(study: Study) -> Table:
         *map(optimality, dict.fromkeys(audit.label for verdict in verdicts for audit in verdict.audits)),
         column("first", "First", lambda each: some(each.first, 2) if each.winners else None),
     ]
-    if verdicts[0].roc:
+    if any(verdict.roc for verdict in verdicts):
         columns.append(
             column(
                 "sensitivity_weight", "ROC w", lambda each: each.roc and each.roc.sensitivity_weight, ".3f"
