@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from naive_masks import best_matchings, regions
 
 from betastar.core.matching import matched
-from betastar.core.regions import Regions
+from betastar.core.regions import MANY_RUNS, Regions
 from betastar.core.runs import Coded, Runs
 
 SHAPES = array_shapes(min_dims=2, max_dims=3, max_side=7)
@@ -30,6 +30,16 @@ def test_large_tangled_regions():
     for shape, density in (((150, 200), 0.4), ((20, 30, 25), 0.1)):
         mask = rng.random(shape) < density
         assert Regions.of(Runs.of(mask)).areas.tolist() == [each.sum() for each in regions(mask)]
+
+
+def test_noise_has_the_regions_of_scipy_even_where_values_abut():
+    rng = np.random.default_rng(0)
+    for shape in ((200, 250), (30, 40, 35)):
+        pixels = rng.choice([0, 0, 1, 2], shape)
+        coded = Coded.of(pixels)
+        found = Regions.of(coded.where(coded.values > 0))
+        assert len(found.runs) > MANY_RUNS
+        assert found.areas.tolist() == [each.sum() for each in regions(pixels > 0)]
 
 
 @given(SHAPES.flatmap(lambda shape: arrays(bool, (2, *shape), fill=st.nothing())))

@@ -1,8 +1,9 @@
 """Connected regions of an image or a volume, worked out from its runs.
 
-`scipy.ndimage.label` visits every pixel, which alone costs more than decoding a mask.
+`scipy.ndimage.label` visits every pixel, which alone costs more than decoding a mask. It pays only for noise.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,6 +11,9 @@ import numpy as np
 
 from betastar.core.arrays import Array, Ints
 from betastar.core.runs import Runs
+
+MANY_RUNS = 10_000
+"""With fewer, SciPy saves too little to be worth importing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +29,9 @@ class Regions:
         """Pixels that share even a corner are connected: 8 neighbours in an image, 26 in a volume."""
         if not len(runs):
             return cls(runs, runs.start, runs.start)
-        roots = _roots(len(runs), *_neighbours(runs))
-        numbers = (roots == np.arange(len(runs))).cumsum() - 1
-        labels = numbers[roots]
-        return cls(runs, labels, _sums(labels, runs.lengths, numbers[-1] + 1))
+        is_noise = len(runs) > max(MANY_RUNS, math.prod(runs.shape) // 8)
+        labels = _labels_by_pixel(runs) if is_noise else _labels_by_run(runs)
+        return cls(runs, labels, _sums(labels, runs.lengths, 0))
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -69,6 +72,24 @@ class Regions:
             for axis, index in enumerate(indices):
                 widen.at(boxes[:, corner, axis], self.labels, index.astype(np.int32))
         return boxes
+
+
+def _labels_by_pixel(runs: Runs) -> Ints:
+    from scipy.ndimage import label
+
+    # Runs this short are drawn faster from their edges than by `Runs.dense`.
+    edges = np.zeros(math.prod(runs.shape) + 1, np.uint8)
+    edges[runs.start] = 1
+    edges[runs.stop] ^= 1
+    marked = np.bitwise_xor.accumulate(edges[:-1]).reshape(runs.shape)
+    labels: Ints = label(marked, np.ones((3,) * len(runs.shape)), np.int64)[0]
+    return labels.ravel()[runs.start] - 1
+
+
+def _labels_by_run(runs: Runs) -> Ints:
+    roots = _roots(len(runs), *_neighbours(runs))
+    numbers: Ints = (roots == np.arange(len(runs))).cumsum() - 1
+    return numbers[roots]
 
 
 def _neighbours(runs: Runs) -> tuple[Ints, Ints]:
