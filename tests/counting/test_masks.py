@@ -143,3 +143,17 @@ def test_recall_by_size_and_the_worst_misses():
     first, second = found.worst_misses()
     assert (first.defect, second.defect) == (2, 3)
     assert np.array_equal(second.truth, truth[1] > 0)
+
+
+def test_dark_marks_on_a_light_ground_are_pointed_out():
+    light, dark = [[255, 0, 0, 0]], [[0, 255, 255, 255]]
+    assert "--positive 0" in rank_masks(dark, {"a": dark}).notes[0]
+    assert 'flagged by "b".' in rank_masks(light, {"a": light, "b": dark}).notes[0]
+    assert "most" not in " ".join(rank_masks(light, {"a": light}, positive=0).notes)
+
+
+def test_masks_in_colour_against_a_grey_truth(tmp_path):
+    viridis = np.array([[(253, 231, 37), (68, 1, 84), (253, 231, 37)]], np.uint8)
+    save(tmp_path, {"truth/a.png": np.array([[255, 255, 0]], np.uint8), "mine/a.png": viridis})
+    found = rank_masks(tmp_path / "truth", tmp_path / "mine", positive=[255, "253,231,37"])
+    assert [each.item() for each in found.tally.counts["pixel"].columns().values()] == [1, 1, 1, 0]

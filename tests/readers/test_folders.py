@@ -25,6 +25,9 @@ def paired(truths, files):
         ("x_1st.png y_1st.png", "x_1st_unet.png y_1st_unet.png"),
         ("gt000009.png gt000010.png", "cam2_9_v1.png cam2_10_v1.png"),
         ("gt000009.png", "bin9.png"),
+        ("a_GT.png b_GT.png", "a_anomaly_map.npy b_anomaly_map.npy"),
+        ("a_mask.png b_mask.png", "a.png.npy b.jpg.npy"),
+        ("anomaly_1_mask.png good_1_mask.png", "anomaly_1.png good_1.png"),
     ],
 )
 def test_names_that_pair(truths, files):

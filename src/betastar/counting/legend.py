@@ -112,7 +112,7 @@ class Ledger:
         positive, ignore = frozenset() if self.legend.cdnet else self.legend.positive, self.legend.ignore
         held = {0, *self.first}
         absent = (positive | ignore) - held
-        colour_for_grey = any(value >= COLOUR for value in absent) and max(held) < COLOUR
+        colour_for_grey = any(value >= COLOUR for value in absent & ignore) and max(held) < COLOUR
         if (positive and absent >= positive) or colour_for_grey:
             raise InputError(
                 f"The truth never holds {spell(absent)}. Its values are {spell(held)}. "

@@ -8,7 +8,10 @@ from pathlib import Path
 
 from betastar.errors import InputError
 
-_WORD = r"(?:masks?|gt|ground_?truth|truth|labels?|seg(?:mentation)?|pred(?:iction|icted)?|maps?|scores?)"
+_WORD = (
+    r"(?:masks?|gt|ground_?truth|truth|labels?|seg(?:mentation)?|pred(?:iction|icted)?|(?:heat)?maps?|scores?"
+    r"|anomaly|out(?:put)?|result|png|jpe?g|bmp|tiff?)"
+)
 _AFFIXES = re.compile(rf"^{_WORD}[-_. ]+(?=.)|(?<=.)(?:[-_. ]+{_WORD})+$")
 _LAST_WORD = re.compile(r"(?<=.)[-_. ][a-z]+$")
 
