@@ -59,6 +59,7 @@ def test_text_has_the_encoding_that_is_named(tmp_path):
         ("<table><tr><td colspan=999999>truth</table>", "limits"),
         ("truth" + ",x" * 30_000, "limits"),
         (b"PK\x03\x04 cut short", "not a workbook"),
+        (b"\x1f\x8b\x08", "gzip"),
         (b"PAR1 cut short", "not a whole Parquet file"),
     ],
     ids=lambda value: repr(value[:20]),

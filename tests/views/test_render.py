@@ -11,7 +11,9 @@ from markdown_it import MarkdownIt
 
 import betastar
 from betastar import Leaderboard, rank, render, study, to_frame
+from betastar.views.document import Column, Table
 from betastar.views.files import write_whole
+from betastar.views.writers.terminal import terminal
 
 NAMES = [
     "=1+1",
@@ -111,3 +113,13 @@ def test_every_result_in_every_format(cada, kind):
 def test_a_file_that_cannot_be_written_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"report\.html'"):
         write_whole({tmp_path / "absent" / "report.html": b""})
+
+
+@pytest.mark.parametrize(("numbers", "fits"), [(2, True), (6, False)])
+def test_the_terminal_folds_names_and_never_numbers(numbers, fits):
+    columns = [Column("name", "Name", ["x" * 200])] + [
+        Column("cut", "Flag at", [0.8095023036003113])
+    ] * numbers
+    text = terminal([Table("Thresholds", columns)])
+    assert (text.count("0.8095023036003113"), text.count("x")) == (numbers, 200)
+    assert (max(map(len, text.splitlines())) <= 80) == fits

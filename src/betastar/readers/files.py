@@ -32,6 +32,8 @@ def read_tables(
         return workbook.read(data, sheet)
     if data.startswith(b"PAR1"):
         return [frames.read_parquet(data)]
+    if data.startswith(b"\x1f\x8b"):
+        raise InputError("It is compressed with gzip. Unpack it, or pipe it in: gzip -dc FILE | betastar … -")
     suffix = Path(source).suffix.lower()
     if len(data) >= bulk.LARGE:
         if encoding != "utf-8-sig":

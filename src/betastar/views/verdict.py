@@ -42,8 +42,9 @@ def trust(verdict: Verdict) -> list[Text]:
 
 
 def has_audit(verdict: Verdict) -> bool:
-    """Whether the audits say more than that all scores agree."""
-    return any(audit.recall_share is not None or audit.reversed_pairs for audit in verdict.audits)
+    """With no contested pair every F_β agrees, and only another score has something to show."""
+    others = (audit for audit in verdict.audits if audit.beta is None and audit.label != "SIVF")
+    return bool(verdict.optimum.contested_pairs) or any(others)
 
 
 @record.register
