@@ -64,5 +64,7 @@ def measure(folder):
         if size == 10**6:
             for kind, job in hard_boards(rng, size):
                 yield Row(f"β* of 10⁶, {kind}", call(job, 1), "one `kendalltau`", tau)
-    numpy = python("-c", "import numpy", repeats=9)
-    yield Row("`rank` on CADA-RRE", command("rank", CADA, repeats=9), "`import numpy`", numpy, at_most=2.5)
+    # In turns, since a machine's speed drifts over the seconds that these take.
+    turns = [(command("rank", CADA, repeats=1), python("-c", "import numpy", repeats=1)) for _ in range(15)]
+    ours, numpy = map(min, zip(*turns, strict=True))
+    yield Row("`rank` on CADA-RRE", ours, "`import numpy`", numpy, at_most=2.5)

@@ -35,7 +35,8 @@ class Row:
                 1 / slower >= self.at_least,
             )
         else:
-            ratio, aim, met = f"{_short(slower)}× the time", "", True
+            ratio = f"{_short(slower)}× the time" if slower >= 0.95 else f"{_short(1 / slower)}× as fast"
+            aim, met = "", True
             if self.at_most:
                 aim, met = f"≤ {self.at_most:g}", slower <= self.at_most
         return [self.job, self.baseline, ratio, aim if met else f"{aim}, missed", _short(self.ours.megabytes)]

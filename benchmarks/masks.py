@@ -55,7 +55,7 @@ def against_decoding(job: str, folders: list[Path]) -> Row:
                     np.asarray(image)
 
     ours = call(lambda: betastar.rank_masks(folders[0], folders[1:], jobs=1))
-    return Row(job, ours, "decoding with Pillow", call(decode, memory=False), at_most=4)
+    return Row(job, ours, "decoding with Pillow", call(decode, memory=False), at_most=2)
 
 
 def against_scikit_learn(folders: list[Path]) -> Row:
@@ -73,10 +73,13 @@ def measure(root: Path) -> Iterator[Row]:
     small = write(root / "small", 500, 256, specks=0.005)
     yield against_decoding("Three units, 2,000 speckled masks of 256², one core", small)
 
+    noise = write(root / "noise", 40, 512, specks=0.4)
+    yield against_decoding("Three units, 160 masks of 40% noise, one core", noise)
+
     usual = command("masks", *write(root / "usual", 200, 1024), "--jobs", 1, repeats=1)
     long = write(root / "long", 2000, 1024)
     alone = command("masks", *long, "--jobs", 1, repeats=1)
-    yield Row("`masks`, 800 masks of 1024²", usual, "10 times as many", alone)
+    yield Row("`masks`, 800 masks of 1024²", usual, "ten times as many", alone)
     yield Row("`masks`, 8,000 masks of 1024²", alone, "a tenth as many", usual)
     yield Row(
         "The same on two cores",

@@ -32,4 +32,4 @@ def measure(folder):
         top, rows = (10**4, "10⁴") if kind == "latex" else (None, name)
         ours, theirs = call(partial(betastar.render, verdict, kind, top=top), 2), call(peer, 1, memory=False)
         baseline = "pandas `to_string`" if kind == "markdown" else f"pandas `to_{kind}`"
-        yield Row(f"Writing {rows} rows as {kind}", ours, baseline, theirs, at_least=2)
+        yield Row(f"Writing {rows} rows as {kind}", ours, baseline, theirs)

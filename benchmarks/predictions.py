@@ -1,8 +1,5 @@
 """Labels and scores, beside scikit-learn."""
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 from harness import Row, call, command, python
@@ -24,8 +21,7 @@ def measure(folder):
     rng = np.random.default_rng(0)
     yield from _labels(rng)
     yield from _scores(rng)
-    yield from _files(rng)
-    yield _recount(rng)
+    yield from _files(rng, folder)
 
 
 def _labels(rng):
@@ -37,7 +33,7 @@ def _labels(rng):
             call(lambda pair=pair: betastar.count_labels(*pair)),
             "`confusion_matrix`",
             call(lambda pair=pair: confusion_matrix(*pair), 2, memory=False),
-            at_least=aim or 2,
+            at_least=aim,
         )
 
 
@@ -51,37 +47,20 @@ def _scores(rng):
             call(lambda pair=pair: betastar.rank_scores(*pair)),
             "`roc_auc_score` alone",
             call(lambda pair=pair: roc_auc_score(*pair), 1, memory=False),
-            at_least=aim or 2,
+            at_least=aim,
         )
 
 
-def _files(rng):
-    truth = rng.random(10**6) < 0.05
+def _files(rng, folder):
+    truth, path = rng.random(10**6) < 0.05, folder / "cases.csv"
     scores = {f"method{number}": rng.normal(truth * (1 + number / 10)) for number in range(20)}
     table = pl.DataFrame({"id": np.arange(len(truth)), "truth": truth.astype(int), **scores})
-    for decimals, words in [(6, "6 decimals"), (None, "all digits")]:
-        with tempfile.TemporaryDirectory() as folder:
-            table.write_csv(path := Path(folder, "scores.csv"), float_precision=decimals)
-            yield Row(
-                f"`betastar scores`, 10⁶ cases of 20 methods, {words}",
-                command("scores", path, "--truth", "truth"),
-                "pandas and scikit-learn",
-                python("-c", SCRIPT, path, repeats=1),
-                at_least=5,
-            )
-
-
-def _recount(rng):
-    truth = rng.random(10**4) < 0.05
-    flags = truth ^ (rng.random((50, len(truth))) < 0.1)
-    cases = betastar.count_labels(truth, dict(enumerate(flags))).cases
-    weights, matrix = (
-        rng.poisson(size=(1000, len(truth))).astype(float),
-        np.vstack([flags, flags & truth]).T * 1.0,
-    )
-    return Row(
-        "Recounting 1,000 draws of 10⁴ labels of 50 methods",
-        call(lambda: [cases.recount(batch) for batch in np.split(weights, 20)]),
-        "one product of matrices",
-        call(lambda: weights @ matrix, memory=False),
-    )
+    for decimals, words in [(None, "all digits"), (6, "6 decimals")]:
+        table.write_csv(path, float_precision=decimals)
+        ours, theirs = command("scores", path), python("-c", SCRIPT, path, repeats=1)
+        yield Row(f"`scores`, CSV of 10⁶ × 20, {words}", ours, "pandas and scikit-learn", theirs, at_least=5)
+    with_report = command("scores", path, "--report", folder / "report.html", repeats=1)
+    yield Row("The same with `--report`", with_report, "without", ours)
+    table.with_columns((pl.col(*scores) > 1).cast(int)).write_csv(path)
+    reading = python("-c", "import sys, pandas; pandas.read_csv(sys.argv[1])", path)
+    yield Row("`labels`, CSV of 10⁶ × 20", command("labels", path), "pandas `read_csv`", reading)

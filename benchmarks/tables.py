@@ -33,7 +33,15 @@ def long_tables(folder: Path) -> Iterator[Row]:
     for name, table in [("counts", frame), ("rates", rates)]:
         table.to_csv(path := folder / f"{name}.csv", index=False)
         ours, theirs = command("rank", path, "--format", "json"), python("-c", TO_JSON, path)
-        yield Row(f"rank, CSV of 10⁶ {name} to JSON", ours, "pandas read_csv and to_json", theirs, at_most=5)
+        yield Row(
+            f"`rank`, CSV of 10⁶ {name} to JSON", ours, "pandas `read_csv`, `to_json`", theirs, at_most=2
+        )
+    counts(10**7).drop(columns="video").to_csv(path, index=False)
+    ours, theirs = (
+        command("rank", path, "--format", "json", repeats=1),
+        python("-c", TO_JSON, path, repeats=1),
+    )
+    yield Row("`rank`, CSV of 10⁷ counts to JSON", ours, "pandas `read_csv`, `to_json`", theirs, at_most=2)
 
 
 def studies(folder: Path) -> Iterator[Row]:
@@ -41,8 +49,8 @@ def studies(folder: Path) -> Iterator[Row]:
     for groups in (1, 53, 1000, 10_000):
         counts(METHODS, groups).to_csv(path := folder / "groups.csv", index=False)
         costs[groups] = command("rank", path, "--by", "video", repeats=7 if groups < 1000 else 1)
-    yield Row(f"rank, 53 groups of {METHODS}", costs[53], "one group", costs[1], at_most=2)
-    yield Row(f"rank, 10⁴ groups of {METHODS}", costs[10_000], "10³ groups", costs[1000], at_most=10)
+    yield Row(f"`rank`, 53 groups of {METHODS}", costs[53], "one group", costs[1], at_most=2)
+    yield Row(f"`rank`, 10⁴ groups of {METHODS}", costs[10_000], "10³ groups", costs[1000], at_most=10)
 
 
 def write_markdown(frame: pd.DataFrame, path: Path) -> None:
@@ -96,7 +104,7 @@ def formats(folder: Path) -> Iterator[Row]:
         write(counts(rows).drop(columns="video"), path := folder / f"results.{suffix}")
         ours = call(partial(betastar.read_leaderboard, path))
         theirs = call(partial(load, path), memory=False)
-        yield Row(f"read_leaderboard, {rows:,} rows of .{suffix}", ours, f"loading it with {library}", theirs)
+        yield Row(f"Reading {rows:,} rows of .{suffix}", ours, f"loading it with {library}", theirs)
 
 
 def measure(folder: Path) -> Iterator[Row]:

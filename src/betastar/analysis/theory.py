@@ -55,7 +55,7 @@ def theory_sample(
     methods: int,
     prior: float | None = None,
     *,
-    rng: int | np.random.Generator | None = None,
+    rng: "int | np.random.Generator | None" = None,
 ) -> Leaderboard:
     """A leaderboard of methods drawn from a distribution."""
     chosen, priors = _choose(distribution, prior)

@@ -64,7 +64,7 @@ def listed(permutation: Ints) -> tuple[Ints, Ints]:
     return _owned(moves, owners, steps)
 
 
-def sampled(permutation: Ints, tries: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
+def sampled(permutation: Ints, tries: int, rng: "np.random.Generator") -> tuple[Ints, Ints]:
     """Inversions drawn uniformly, with replacement. At least a quarter of the tries succeed, on average."""
     moves, slots = _slots(permutation)
     ends = slots.cumsum()

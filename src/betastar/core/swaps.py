@@ -99,7 +99,7 @@ class Swaps:
                 guess = False
 
     @cached_property
-    def _rng(self) -> np.random.Generator:
+    def _rng(self) -> "np.random.Generator":
         return np.random.default_rng(self._seed)
 
     def _bracket(self, place: int) -> tuple[Cut, Cut]:

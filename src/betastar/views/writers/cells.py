@@ -36,8 +36,9 @@ def is_numeric(column: Column) -> bool:
 
 
 def decimals_apart(values: Any) -> int:
-    distinct = np.unique(np.asarray(values, dtype=float))
-    distinct = distinct[np.isfinite(distinct)]
+    numbers = np.asarray(values, dtype=float)
+    ascending = np.sort(numbers[np.isfinite(numbers)])
+    distinct = ascending[np.diff(ascending, prepend=-np.inf) > 0]
     for decimals in range(3, 17):
         near = (np.diff(distinct) < 1.1 * 10.0**-decimals).nonzero()[0]
         if all(f"{distinct[at]:.{decimals}f}" != f"{distinct[at + 1]:.{decimals}f}" for at in near):

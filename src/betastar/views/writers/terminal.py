@@ -1,60 +1,72 @@
-"""A document for the terminal."""
+"""A document for the terminal. Widths are in its cells, of which a Japanese letter takes two."""
 
-import io
-from typing import Any
+from collections.abc import Iterator
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
 
 from betastar.views.document import Document, Table, Text
 from betastar.views.writers.cells import cells, is_numeric, printable, shown
 
 ROWS = 60
-GAP = 2
+GAP = "  "
 NARROWEST_TEXT = 10
+_STYLES = {"answer": "\x1b[1m", "title": "\x1b[1m", "note": "\x1b[2m", "heading": "\x1b[4m"}
 
 
 def terminal(document: Document, top: int | None = None, *, width: int = 80, colour: bool = False) -> str:
-    from rich.console import Console
-
-    written = io.StringIO()
-    # With markup and emoji off, "[bold]" and ":smile:" in a name are only text.
-    plain: dict[str, Any] = {"markup": False, "emoji": False, "highlight": False, "force_jupyter": False}
-    console = Console(file=written, width=width, force_terminal=colour, **plain)
-    for block in document:
-        if isinstance(block, Text):
-            console.print(printable(block.words), style={"answer": "bold", "note": "dim"}.get(block.role))
-        else:
-            head = block.head(top or ROWS)
-            console.print(printable(block.title), style="bold")
-            console.print(_grid(head, width), crop=False)
-            if len(head) < len(block):
-                console.print(
-                    f"… and {len(block) - len(head):,} more. See them with --top N or --format csv."
-                )
-        console.line()
-    return "\n".join(line.rstrip() for line in written.getvalue().rstrip().split("\n"))
+    return "\n\n".join(
+        "\n".join(
+            f"{_STYLES[role]}{line}\x1b[0m" if colour and role in _STYLES else line
+            for role, line in _lines(block, top or ROWS, width)
+        )
+        for block in document
+    )
 
 
-def _grid(table: Table, width: int) -> Any:
-    """Names and headings fold to fit the width. A number never does, since half of one might be copied."""
-    from rich.cells import cell_len
-    from rich.table import Table as Grid
-
-    columns = shown(table)
+def _lines(block: Text | Table, top: int, width: int) -> Iterator[tuple[str, str]]:
+    """Each line with its role."""
+    if isinstance(block, Text):
+        yield from ((block.role, line) for line in _folded(printable(block.words), width))
+        return
+    yield from (("title", line) for line in _folded(printable(block.title), width))
+    columns = shown(block.head(top))
     texts = [list(map(printable, [column.heading, *cells(column)])) for column in columns]
+    numeric = list(map(is_numeric, columns))
+    widths = _widths(texts, numeric, width)
+    for number, row in enumerate(zip(*texts, strict=True)):
+        for line in zip_longest(*map(_folded, row, widths), fillvalue=""):
+            yield "body" if number else "heading", GAP.join(map(_padded, line, widths, numeric)).rstrip()
+    if len(block) > top:
+        yield "body", f"… and {len(block) - top:,} more. See them with --top N or --format csv."
+
+
+def _widths(texts: list[list[str]], numeric: list[bool], width: int) -> list[int]:
+    """Names and headings fold to fit. A number never does, since half of one might be copied."""
     widths = [max(map(cell_len, text)) for text in texts]
     least = [
-        max(map(cell_len, [*text[0].split(), *text[1:]])) if is_numeric(column) else min(own, NARROWEST_TEXT)
-        for column, text, own in zip(columns, texts, widths, strict=True)
+        max(map(cell_len, [*text[0].split(), *text[1:]])) if is_number else min(own, NARROWEST_TEXT)
+        for text, is_number, own in zip(texts, numeric, widths, strict=True)
     ]
-    room = max(width - GAP * (len(columns) - 1), sum(least))
+    room = max(width - len(GAP) * (len(texts) - 1), sum(least))
     widths = [min(own, room) for own in widths]
     while sum(widths) > room:
         widths[max(range(len(widths)), key=lambda at: widths[at] - least[at])] -= 1
-    total = sum(widths) + GAP * (len(columns) - 1)
-    grid = Grid(box=None, pad_edge=False, header_style="underline", width=total)
-    for column, (heading, *_), own in zip(columns, texts, widths, strict=True):
-        grid.add_column(
-            heading, justify="right" if is_numeric(column) else "left", overflow="fold", width=own
-        )
-    for row in list(zip(*texts, strict=True))[1:]:
-        grid.add_row(*row)
-    return grid
+    return widths
+
+
+def _folded(text: str, width: int) -> list[str]:
+    if cell_len(text) <= width:
+        return [text]
+    lines: list[str] = []
+    for word in text.split():
+        if lines and cell_len(lines[-1]) + 1 + cell_len(word) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines += chop_cells(word, width)
+    return lines
+
+
+def _padded(text: str, width: int, to_the_right: bool) -> str:
+    spaces = " " * (width - cell_len(text))
+    return spaces + text if to_the_right else text + spaces
