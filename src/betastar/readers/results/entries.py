@@ -121,7 +121,7 @@ def _read(
     method = request.columns.get("method")
     naming = [] if method is None else [*map(plain, method.split("+"))]
     apart = [*by, *(table.index(heading) for heading in origin.keys if plain(heading) not in naming)]
-    keys = {table.header[at]: notes.filled_down(table.columns[at], table.header[at]) for at in apart}
+    keys = {table.header[at]: table.columns[at].filled_down() for at in apart}
     if method is None:
         rows = _selector(filled if filled.any() else chosen)
         sample = table.take(rows)
@@ -134,6 +134,8 @@ def _read(
     summaries |= values.footer(filled & ~summaries, unnamed)
     kept, failed = filled & ~summaries, chosen & ~filled
     failed[failed] = [any(map(plain, row[: origin.width])) for row in table.rows(failed)]
+    for at in apart:
+        notes.filled_down(table.columns[at], table.header[at], kept)
     notes.add("Left out {rows} with no results: {}.", names.take(failed).text)
     notes.add("Left out {rows} of totals or averages: {}.", names.take(summaries).text)
     notes.add("Rows with no name are called {}.", names.take(kept & unnamed).text)

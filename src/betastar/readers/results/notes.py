@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from betastar.core.arrays import Bools
 from betastar.readers.cells import Cells
 from betastar.readers.headings import COUNTS, ROLES
 from betastar.words import listed, phrase, quoted
@@ -25,9 +26,9 @@ class Notes:
     def say(self, sentence: str) -> None:
         self.add(sentence.replace("{", "{{").replace("}", "}}"), [""])
 
-    def filled_down(self, cells: Cells, heading: str) -> Cells:
+    def filled_down(self, cells: Cells, heading: str, used: Bools | bool = True) -> Cells:
         filled = cells.filled_down()
-        if filled is not cells:
+        if filled is not cells and (cells.blank() & used).any():
             self.add("An empty cell takes the label above it in {}.", [heading])
         return filled
 
