@@ -1,4 +1,4 @@
-"""Masks and maps counted the slow and obvious way, and helpers that draw them."""
+"""Masks and maps counted the slow and obvious way, and ways to draw them."""
 
 from fractions import Fraction
 from functools import cache

@@ -90,5 +90,9 @@ def sort_keys(top: Array, bottom: Array) -> Array:
     if int(top.max()) * largest < 2**52:
         # Division rounds correctly, and unequal fractions this small are more than an ulp apart.
         return np.asarray(top / bottom, dtype=np.float64)
-    keys: Array = (top.astype(object) << 2 * largest.bit_length()) // bottom.astype(object)
+    keys, shift = np.empty(len(top), dtype=object), 2 * largest.bit_length()
+    for start in range(0, len(top), 2**16):
+        # Block by block, since each step makes a Python integer for every item.
+        block = slice(start, start + 2**16)
+        keys[block] = (top[block].astype(object) << shift) // bottom[block].astype(object)
     return keys
