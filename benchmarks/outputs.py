@@ -21,7 +21,7 @@ def measure(folder):
             beta,
         )
     verdict = betastar.rank(board())
-    frame = betastar.to_frame(verdict)
+    frame = betastar.to_frame(verdict, "pandas")
     peers = {
         "csv": frame.to_csv,
         "json": partial(frame.to_json, orient="records"),

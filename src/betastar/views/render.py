@@ -23,8 +23,8 @@ def render(
     return write(describe(result), format, table=table, top=top)
 
 
-def to_frame(result: object, backend: Any = "pandas", *, table: str | None = None) -> Any:
-    """The table that CSV holds, as a data frame of "pandas", "polars" or "pyarrow"."""
+def to_frame(result: object, backend: Any = "polars", *, table: str | None = None) -> Any:
+    """The table that CSV holds, as a data frame of "polars", or if installed, "pandas" or "pyarrow"."""
     return data.as_frame(_choose(describe(result), table), backend)
 
 
