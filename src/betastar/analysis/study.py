@@ -39,15 +39,10 @@ def study(groups: Groups | Mapping[str, Leaderboard], **options: Unpack[RankOpti
             raise InputError(f"In the group {label(key)}: {error}") from None
     verdicts = [verdict for _, verdict in found]
     summary = _summary([verdict for verdict in verdicts if verdict.optimum.beta])
-    notes = [f"A method saw only one class in {listed(without_roc)}, so there is no ROC weight there."]
-    return Study(
-        tuple(found),
-        groups.skipped,
-        summary,
-        *_mean_ranks(verdicts),
-        groups.source,
-        (*groups.notes, *notes * bool(without_roc)),
-    )
+    notes = groups.notes
+    if without_roc:
+        notes += (f"A method saw only one class in {listed(without_roc)}, so there is no ROC weight there.",)
+    return Study(tuple(found), groups.skipped, summary, *_mean_ranks(verdicts), groups.source, notes)
 
 
 def analyse(source: Leaderboard | Groups, **options: Unpack[RankOptions]) -> Verdict | Study:

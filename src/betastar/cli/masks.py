@@ -9,7 +9,7 @@ import click
 
 from betastar.analysis.verdict import RankOptions
 from betastar.cli.output import Output, check_file
-from betastar.cli.shared import Command, bundle, one_of, option, output_options, ranking_options
+from betastar.cli.shared import bundle, one_of, option, output_options, ranking_options, together
 from betastar.counting.inspection import ImageOptions
 from betastar.counting.masks import rank_masks
 from betastar.errors import InputError
@@ -47,17 +47,20 @@ _image_options = bundle(
 )
 
 
-def folder_options(command: Command) -> Command:
-    """The arguments and options that `masks` and `maps` share."""
-    counts = click.option(
+folder_options = together(
+    click.argument("truth"),
+    click.argument("predictions", metavar="PREDICTION...", nargs=-1, required=True),
+    _image_options,
+    click.option(
         "--counts",
         metavar="FILE.csv",
         type=click.Path(path_type=Path),
         help="Write the counts on each image.",
-    )
-    command = _image_options(counts(ranking_options(output_options(command))))
-    command = click.argument("predictions", metavar="PREDICTION...", nargs=-1, required=True)(command)
-    return click.argument("truth")(command)
+    ),
+    ranking_options,
+    output_options,
+)
+"""The arguments and options that `masks` and `maps` share."""
 
 
 def check_outputs(output: Output, counts: Path | None, inputs: Sequence[str], images: ImageOptions) -> None:

@@ -51,6 +51,9 @@ class Cells:
 
     @cached_property
     def floats(self) -> Floats:
+        return self.parse_floats()
+
+    def parse_floats(self) -> Floats:
         """NaN wherever a cell is not a plain number."""
         try:
             return np.asarray(self.values, dtype=np.float64)
@@ -110,11 +113,10 @@ class SeriesCells(Cells):
             rows = np.flatnonzero(rows)
         return super().take(rows)
 
-    @cached_property
-    def floats(self) -> Floats:
+    def parse_floats(self) -> Floats:
         numbers = self.values.cast(float, strict=False)
         if numbers.null_count() > self.values.null_count():
-            numbers = self._stripped.cast(float, strict=False)
+            numbers = self.values.str.strip_chars().cast(float, strict=False)
         return np.asarray(numbers.to_numpy())
 
     @cached_property

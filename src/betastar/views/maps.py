@@ -8,6 +8,7 @@ from typing import Any
 
 from betastar.model.maps import MapRanking, MapScorer
 from betastar.views import masks
+from betastar.views.columns import scorer_columns
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
 from betastar.views.prices import backwards, floored
 from betastar.words import some
@@ -36,7 +37,7 @@ def _(found: MapRanking) -> dict[str, Any]:
 def areas(found: MapRanking) -> Document:
     scorers = sorted(found.scorers, key=lambda each: (tuple(each.group.values()), -(each.aupro or 0)))
     columns = [
-        *_names(scorers),
+        *scorer_columns(scorers),
         *(Column(key, name, [getattr(each, key) for each in scorers], APART) for key, name in AREAS.items()),
         Column("comparison", "", [found.comparison] * len(scorers)),
         Column("threshold", "Threshold", [each.threshold for each in scorers]),
@@ -71,11 +72,6 @@ def answer(found: MapRanking) -> str:
     return f"The best {'mean ' * grouped}{some(leads)}."
 
 
-def _names(scorers: Sequence[MapScorer]) -> list[Column]:
-    groups = [Column(name, name, [each.group[name] for each in scorers]) for name in scorers[0].group]
-    return [*groups, Column("method", "Method", [each.method for each in scorers])]
-
-
 def _undefined(scorers: Sequence[MapScorer]) -> Document:
     needs = {
         "image_auroc": "Image AUROC is undefined unless there are both good and defective images.",
@@ -100,7 +96,7 @@ def _no_misses(scorers: Sequence[MapScorer], unit: str) -> Document:
     images = [cost.false_images if cost.good_images else None for cost in costs]
     area = [cost.false_pixels / cost.good_pixels if cost.good_pixels else None for cost in costs]
     columns = [
-        *_names(scorers),
+        *scorer_columns(scorers),
         column("threshold", "Threshold", ""),
         Column("false_images", "Good images flagged", images, ","),
         column("good_images", ""),

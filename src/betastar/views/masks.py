@@ -11,7 +11,7 @@ from betastar.model.masks import UNITS, MaskRanking, Unit
 from betastar.model.study import Study
 from betastar.model.verdict import Verdict
 from betastar.views import misses, sentences, study
-from betastar.views.document import Column, Document, Table, Text, describe, record
+from betastar.views.document import Column, Document, Table, Text, describe, notes, record
 from betastar.words import counted, f_name, some
 
 USUAL_AUDITS = "F1", "F0.5", "F2", "heuristic", "SIVF"
@@ -26,7 +26,7 @@ def _(found: MaskRanking) -> Document:
     if not tally.defects.found.all():
         hint = " List those with --table every, and all" if len(tally.defects.missed_by_all) else " List the"
         document.append(Text(f"{misses.summary(tally)}{hint} misses with --table misses."))
-    return document + [Text(note, "note") for note in found.notes]
+    return [*document, *notes(found.notes)]
 
 
 @record.register

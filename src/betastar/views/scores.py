@@ -7,6 +7,7 @@ from typing import Any
 from betastar.core.binomial import positives_needed
 from betastar.model.scores import OperatingPoint, Scorer, ScoreRanking
 from betastar.model.study import Study
+from betastar.views.columns import scorer_columns
 from betastar.views.document import APART, Column, Document, Table, Text, describe, record
 from betastar.views.prices import answer, backwards, floored, in_order, proof
 
@@ -79,11 +80,7 @@ def _demoted(ranking: Document, shown: bool) -> Document:
 
 
 def _names(scorers: Sequence[Scorer]) -> list[Column]:
-    groups = [
-        Column(f"group_{name}" if name in KEYS else name, name, [each.group[name] for each in scorers])
-        for name in scorers[0].group
-    ]
-    return [*groups, Column("method", "Method", [each.method for each in scorers])]
+    return scorer_columns(scorers, taken=KEYS)
 
 
 def _columns(rows: Sequence[object], **looks: tuple[str, str]) -> list[Column]:

@@ -1,17 +1,17 @@
 """A study as a document and as JSON."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from betastar.model.groups import Key, label
+from betastar.model.groups import label
 from betastar.model.study import NEAR_F1, Study, Summary
 from betastar.model.verdict import Verdict
 from betastar.views import sentences
+from betastar.views.columns import group_columns
 from betastar.views.document import APART, Column, Document, Table, Text, describe, notes, record
 from betastar.views.verdict import SCORE_LABELS, ranking_columns
 from betastar.words import counted, f_name, percent, rough, some
@@ -33,7 +33,7 @@ def _(study: Study) -> Document:
     document += [
         Text(f"Not ranked: {some(groups, 12)}. {reason}", "aside") for reason, groups in reasons.items()
     ]
-    return document + list(notes(study.notes))
+    return [*document, *notes(study.notes)]
 
 
 @record.register
@@ -128,21 +128,12 @@ def groups_table(study: Study) -> Table:
             column("beta_high", "to", lambda each: each.bootstrap and each.bootstrap.beta_high, "#.3g"),
             column("win_share", "Wins", _win_share, ".0%"),
         ]
-    keys = _key_columns([key for key, _ in study.groups], columns)
+    keys = group_columns([key for key, _ in study.groups], {each.key for each in columns})
     return Table("Groups", keys + columns, main=True, caption=answer(study))
 
 
 def _win_share(verdict: Verdict) -> float | None:
     return float(verdict.bootstrap.win_share[verdict.ranking.order[0]]) if verdict.bootstrap else None
-
-
-def _key_columns(keys: list[Key], beside: Iterable[Column]) -> list[Column]:
-    taken = {column.key for column in beside}
-    names = dict.fromkeys(chain.from_iterable(keys))
-    return [
-        Column(f"group_{name}" if name in taken else name, name, [key.get(name) for key in keys])
-        for name in names
-    ]
 
 
 def _mean_ranks(study: Study) -> Table | Text:
@@ -168,4 +159,4 @@ def _rankings(study: Study) -> Table:
     ]
     columns = [replace(each, heading="Score") if each.key == "score" else each for each in columns]
     keys = [key for key, verdict in study.groups for _ in range(len(verdict.board))]
-    return Table("Rankings", _key_columns(keys, columns) + columns, on_request=True)
+    return Table("Rankings", group_columns(keys, {each.key for each in columns}) + columns, on_request=True)

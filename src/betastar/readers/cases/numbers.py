@@ -8,7 +8,7 @@ from betastar.core.arrays import Array, Floats
 from betastar.errors import InputError
 from betastar.readers.cases.classes import WORDS, key
 from betastar.readers.cases.columns import Column
-from betastar.readers.cells import Cells, SeriesCells
+from betastar.readers.cells import Cells
 from betastar.readers.results.numerals import COMMA_THOUSANDS, POINT_THOUSANDS, digits_of
 from betastar.words import quoted
 
@@ -43,7 +43,8 @@ def _parsed(column: Column) -> Floats:
     commas = _has_decimal_commas(column.sample.cells)
     if commas and (pointed := column.sample.cells.written_as(r"-?[1-9]\d{0,2}\.\d{3}")).any():
         raise _ambiguous(column.sample, int(pointed.argmax()))
-    scores = _floats(column.cells, commas)
+    # Not `floats`: before Python 3.12 a cached property lets only one thread work at a time.
+    scores = (column.cells.replaced(",", ".") if commas else column.cells).parse_floats()
     rows = np.flatnonzero(np.isnan(scores))
     if not len(rows):
         return scores
@@ -73,17 +74,6 @@ def _ambiguous(column: Column, row: int) -> InputError:
         row,
         f"The mark in {column.cells.at(row)} may set off decimals or thousands. "
         "Save the scores with decimal points, and no other marks.",
-    )
-
-
-def _floats(cells: Cells, commas: bool) -> Floats:
-    if not isinstance(cells, SeriesCells):
-        return (Cells.of(text.replace(",", ".") for text in cells.text) if commas else cells).floats
-    # Not `cells.floats`: before Python 3.12 a cached property lets only one thread work at a time.
-    text = cells.values.str.replace(",", ".", literal=True) if commas else cells.values
-    numbers = text.cast(float, strict=False)
-    return np.asarray(
-        (text.str.strip_chars().cast(float, strict=False) if numbers.has_nulls() else numbers).to_numpy()
     )
 
 

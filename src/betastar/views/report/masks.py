@@ -12,7 +12,7 @@ from betastar.core.arrays import Bools
 from betastar.model.maps import MapRanking
 from betastar.model.masks import MaskRanking
 from betastar.views import maps, masks, misses
-from betastar.views.document import Text
+from betastar.views.document import Text, notes
 from betastar.views.report.parts import Beside, Figures, Gallery, Part, Picture, Section, parts
 from betastar.words import some
 
@@ -58,7 +58,7 @@ def _report(found: MaskRanking, drawn: object) -> list[Part]:
     report += [
         Section(f"By {unit}", [ranking or masks.undefined(unit)]) for unit, ranking in found.units.items()
     ]
-    return report + [Text(note, "note") for note in found.notes]
+    return [*report, *notes(found.notes)]
 
 
 def _pictures(found: MaskRanking) -> Iterator[Picture]:
