@@ -4,7 +4,7 @@ import naive
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import pearsonr
+from scipy.stats import friedmanchisquare, pearsonr, rankdata
 
 from betastar import InputError, Leaderboard, study
 
@@ -42,6 +42,28 @@ def test_mean_ranks_use_the_groups_that_everyone_entered():
     assert found.complete_groups == 2
     assert [(each.method, each.mean_rank) for each in found.mean_ranks] == [("b", 1.5), ("a", 2), ("c", 2.5)]
     assert found.summary.pooled_beta is None
+
+
+def study_of_scores(scores):
+    """From a row for each group. The methods are named 1, 2 and so on."""
+    return study({group: Leaderboard.from_precision_recall(row, row) for group, row in enumerate(scores)})
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_mean_ranks_with_ties_against_scipy(seed):
+    scores = np.random.default_rng(seed).choice([0, 0.5, 0.9], (60, 4))
+    found = study_of_scores(scores)
+    by_name = sorted(found.mean_ranks, key=lambda method: method.method)
+    assert [method.mean_rank for method in by_name] == approx(rankdata(-scores, axis=1).mean(axis=0))
+    is_first = scores == scores.max(axis=1, keepdims=True)
+    assert [method.first_places for method in by_name] == is_first.sum(axis=0).tolist()
+    assert found.rank_test.p_value == approx(friedmanchisquare(*scores.T).pvalue, abs=0.06)
+
+
+def test_entering_a_method_three_times_gains_it_nothing():
+    found = study_of_scores([[0.9, 0.9, 0.9, 0.5], [0.5, 0.5, 0.5, 0.9]] * 20)
+    assert [method.mean_rank for method in found.mean_ranks] == [2.5] * 4
+    assert (found.rank_test.p_value, len(found.rank_test.could_be_first)) == (1, 4)
 
 
 def test_an_error_names_its_group():

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from betastar.analysis.ranking import mid_ranks
 from betastar.analysis.resampling.comparisons import Comparisons
 from betastar.analysis.resampling.draws import Draws
-from betastar.core.arrays import Bools, Floats, Ints
+from betastar.core.arrays import Bools, Floats
 from betastar.model.counts.table import Key
 from betastar.model.groups import label
 from betastar.model.results.study import MeanRank, RankTest
@@ -31,8 +32,9 @@ def mean_ranks(
     # Both sorted, so that the order of the rows changes no draw.
     names = sorted(everyone)
     verdicts = [verdict for _, verdict in sorted(complete, key=lambda group: label(group[0]))]
-    ranks = np.array([verdict.ranking.ranks[_by_name(verdict)] for verdict in verdicts])
-    means, firsts = ranks.mean(axis=0), np.count_nonzero(ranks == 1, axis=0)
+    places = np.array([verdict.ranking.ranks[_by_name(verdict)] for verdict in verdicts])
+    ranks = np.array(list(map(mid_ranks, places)))
+    means, firsts = ranks.mean(axis=0), np.count_nonzero(places == 1, axis=0)
     order = np.lexsort((_by_name(complete[0][1]), means))
     found = tuple(MeanRank(names[at], float(means[at]), int(firsts[at])) for at in order)
     if min(ranks.shape) < 2 or not are_tasks:
@@ -45,7 +47,7 @@ def _by_name(verdict: Verdict) -> list[int]:
     return sorted(range(len(verdict.board)), key=verdict.board.names.__getitem__)
 
 
-def _p_value(ranks: Ints, seed: int) -> float:
+def _p_value(ranks: Floats, seed: int) -> float:
     """Friedman's test, by shuffling each row of ranks, which are (groups, methods). So few groups will do.
 
     Each method is held to its own variance, or else erratic ones would pass for better and worse ones.
@@ -65,7 +67,7 @@ def _apartness(centred: Floats) -> Floats:
     return np.asarray((centred.sum(axis=1) ** 2 / squares.clip(1e-12)).sum(axis=1))
 
 
-def _could_be_first(ranks: Ints, seed: int, confidence: float) -> Bools:
+def _could_be_first(ranks: Floats, seed: int, confidence: float) -> Bools:
     """As on one leaderboard, where two methods swap their ranks in a random half of the groups."""
     means, draws = ranks.mean(axis=0), Draws(np.ones(len(ranks), int), PERMUTATIONS, seed)
     behind = (ranks - ranks[:, [means.argmin()]]).T / len(ranks)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from betastar.analysis.audit import distances
+from betastar.analysis.ranking import mid_ranks
 from betastar.core.arrays import Floats, Ints
 from betastar.core.engine.family import as_weight
 from betastar.core.engine.rank_steps import RankSteps
@@ -88,14 +89,10 @@ def principal_plane(rankings: Ints, marked: Sequence[Ints]) -> tuple[Floats, Flo
 
     The path runs from left to right, and bends upwards in its middle.
     """
-    path, others = _ties_averaged(rankings), _ties_averaged(marked)
+    # With mid-ranks, a β on a swap lies between the rankings on either side of it.
+    path, others = np.array(list(map(mid_ranks, rankings))), np.array(list(map(mid_ranks, marked)))
     centre = path.mean(axis=0)
     _, spread, axes = np.linalg.svd(path - centre, full_matrices=False)
     points = (path - centre) @ axes[:2].T
     signs = np.where([points[0, 0] > 0, points[0, 1] + points[-1, 1] > 0], -1, 1)
     return points * signs, (others - centre) @ axes[:2].T * signs, spread[:2] ** 2 / (spread**2).sum()
-
-
-def _ties_averaged(rankings: Ints | Sequence[Ints]) -> Floats:
-    """So that a β on a swap lies between the rankings on either side of it."""
-    return np.array([ranks + (np.bincount(ranks)[ranks] - 1) / 2 for ranks in rankings])

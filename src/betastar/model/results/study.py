@@ -35,7 +35,9 @@ class Summary:
 class MeanRank:
     method: str
     mean_rank: float
+    """Methods that tie in a group share the mean of their places there: 1, 2.5, 2.5, 4."""
     first_places: int
+    """Shared ones too."""
 
 
 @dataclass(frozen=True)
