@@ -68,6 +68,10 @@ class Study(RankingResult):
     rank_test: RankTest | None = None
     """None unless the user named one column for the groups, and two methods entered two of them."""
 
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for _, verdict in self.groups]
+
     def __repr__(self) -> str:
         return f"Study({len(self.groups)} groups, {len(self.skipped)} skipped, {self.summary})"
 

@@ -31,6 +31,10 @@ class UnitRanking(RankingResult):
     def source(self) -> str:
         return self.tally.shared.source
 
+    @property
+    def is_grouped(self) -> bool:
+        return any(isinstance(ranking, Study) for ranking in self.units.values())
+
     def ranks(self, unit: str) -> Sequence[float] | None:
         """Each method's rank in the order of `methods`; with groups, its mean rank."""
         found = self.units[unit]
@@ -42,7 +46,8 @@ class UnitRanking(RankingResult):
     def first(self, unit: str) -> list[str]:
         """The methods that share the best rank."""
         ranks = self.ranks(unit) or ()
-        return [self.methods[method] for method, rank in enumerate(ranks) if rank == min(ranks)]
+        best = min(ranks, default=None)
+        return [self.methods[method] for method, rank in enumerate(ranks) if rank == best]
 
     def __repr__(self) -> str:
         return f"UnitRanking({len(self.methods)} methods, by {', '.join(self.units)})"
