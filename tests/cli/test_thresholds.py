@@ -187,3 +187,12 @@ def test_a_bound_keeps_its_confidence_at_a_chosen_threshold(options):
 def test_ten_photographs_of_one_crack_are_one_crack():
     found = rank_scores([1] * 30 + [0], [1] * 30 + [0], threshold=1, cluster=np.arange(31) // 10)
     assert found.scorers[0].operating_point.recall_lower_bound == approx(0.05 ** (1 / 3))
+
+
+def test_a_label_that_is_no_text_is_saved_as_it_was_read():
+    truth, scores = [1.0, 2.0, 2.0], [0.1, 0.6, 0.9]
+    found = rank_scores(truth, scores, pos_label=2.0, spelling="exact")
+    assert rank_scores(truth, scores, thresholds=found).scorers[0].counts == found.scorers[0].counts
+    masks, maps = np.array([[[True, False]]]), {"mine": [[[0.9, 0.1]]]}
+    found = rank_maps(masks, maps, positive=True)
+    assert rank_maps(masks, maps, thresholds=found).scorers[0].counts == found.scorers[0].counts

@@ -18,7 +18,7 @@ from betastar.counting.images.matching import MatchRule
 from betastar.counting.maps import MapSource
 from betastar.counting.maps.sweeps import MapReader
 from betastar.errors import InputError
-from betastar.model.arguments import check_share, is_path
+from betastar.model.arguments import check_share, is_path, several
 from betastar.model.averaging import MEANS_OF_CLASSES
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
@@ -102,6 +102,7 @@ def rank_maps(
         match = "iou"
     if recall_of is not None and threshold is None and thresholds is None and require_recall is None:
         choose = choose or "recall"
+    positive, ignore = _as_numbers(positive), _as_numbers(ignore)
     rule, given = threshold_rule("maps", locals(), _COUNTING)
     ranking = picked(RankOptions, given)
     if given["match"] != "iou":
@@ -118,6 +119,11 @@ def rank_maps(
         counter, MapReader(rule, given["resize"], threads), unit, has_image_thresholds, max_fpr
     )
     return replace(rank_source(source, rule, ranking, hardest, name_of_set(truth)), max_fpr=max_fpr)
+
+
+def _as_numbers(values: Value | Sequence[Value]) -> list[Value]:
+    """In a mask, True is the value 1."""
+    return [int(value) if isinstance(value, bool | np.bool_) else value for value in several(values)]
 
 
 def _aims_at_recall(rule: ThresholdRule) -> bool:

@@ -23,6 +23,7 @@ from betastar.model.results.units import UnitRanking
 from betastar.model.results.verdict import Verdict
 from betastar.model.scored import Source
 from betastar.model.thresholds import Setting, ThresholdRule, Thresholds
+from betastar.readers.cells import as_text
 from betastar.spelling import option
 from betastar.words import listed, quoted
 
@@ -133,12 +134,15 @@ def _binds(keyword: str, arguments: Mapping[str, object]) -> bool:
 def _setting(keyword: str, value: object) -> Setting | None:
     """An argument as a thresholds file holds it. None if it was not given."""
     if keyword in _LISTS:
-        values = [
-            ",".join(map(str, item)) if isinstance(item, tuple) else str(item) for item in several(value)
-        ]
-        return list(dict.fromkeys(values)) or None
+        return list(dict.fromkeys(map(_text, several(value)))) or None
     value = value.item() if isinstance(value, np.generic) else value
     return None if value is False else cast(Setting | None, value)
+
+
+def _text(label: object) -> str:
+    if isinstance(label, tuple):  # A colour.
+        return ",".join(map(str, label))
+    return label if isinstance(label, str) else as_text(label)
 
 
 def _spelled(setting: Setting | None) -> object:
