@@ -42,6 +42,15 @@ class ScoreRanking(RankingResult):
     _date: date = field(default_factory=date.today)
 
     @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(scorer.method for scorer in self.scorers))
+
+    @property
+    def has_image_thresholds(self) -> bool:
+        """Whether whole images are flagged at other thresholds than pixels are."""
+        return any(scorer.image_threshold not in (None, scorer.threshold) for scorer in self.scorers)
+
+    @property
     def unit(self) -> str:
         """What an operating point counts, such as "defect"."""
         return self.terms.unit
