@@ -40,7 +40,7 @@ class ImageOptions(ReadingOptions):
     match: MatchRule
     min_iou: float
     alarm_size: float | None
-    min_area: int
+    min_area: float
     by: str | Sequence[str]
     jobs: int | None
     scheduler: str | None

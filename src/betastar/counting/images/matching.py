@@ -17,7 +17,7 @@ class Matching:
 
     rule: MatchRule = "iou"
     min_iou: float = 0.1
-    min_area: int = 0
+    min_area: float = 0
     alarm_size: float | None = None
     """Under `cover`, so many false pixels make one false alarm. None stands for the median defect."""
 

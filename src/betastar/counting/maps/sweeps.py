@@ -35,7 +35,7 @@ CHUNK_PER_POSITIVE = 12
 class MapReader:
     rule: ThresholdRule
     resize: bool
-    threads: int
+    threads: int = 1
     """How many share the sweep of one method."""
     dtype: np.dtype[np.generic] | None = None
     """The type that holds all of a method's maps, once it is known."""
@@ -57,7 +57,7 @@ class Maps:
 
     pairs: Sequence[tuple[ImageSource, Truth]]
     reader: MapReader
-    min_area: int
+    min_area: float
 
     @property
     def pixels(self) -> int:

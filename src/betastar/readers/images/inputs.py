@@ -29,7 +29,7 @@ class ReadingOptions:
 
     roi: Any = None
     images: Any = None
-    convention: Literal["cdnet"] | None = None
+    convention: str | None = None
     cluster: Any = None
     dimensions: Literal[2, 3] | None = None
     class_names: str | Path | Sequence[str] | None = None
