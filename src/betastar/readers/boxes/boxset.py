@@ -1,6 +1,6 @@
 """The objects of one file or folder, whatever its format."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betastar.core.arrays import Bools, Floats, Ints
+from betastar.core.grouping import positions
 from betastar.core.matching.outlines import Masks
 from betastar.errors import Answer, InputError
 from betastar.readers.boxes.options import BoxFormat
@@ -43,6 +44,10 @@ class Catalogue(NamedTuple):
 
     def shown(self) -> list[str]:
         return list(self.names or map(str, self.ids))
+
+    def places(self, ids: Sequence[int | str]) -> Ints:
+        """Where each of some ids stands, or −1. 7 and "7" are one id."""
+        return places_among(map(str, self.ids), map(str, ids))
 
     def extended(self, added: Sequence[str]) -> Self:
         return self._replace(ids=[*self.ids, *added], names=self.names and [*self.names, *added])
@@ -153,6 +158,12 @@ class BoxSet:
         """Raise at the first faulty box, if there is one."""
         if faulty.any():
             raise InputError(f"{self.locate(int(faulty.argmax()))}: {message}", *answers)
+
+
+def places_among(known: Iterable[str], given: Iterable[str]) -> Ints:
+    """Where each of the given is among the known, or −1."""
+    place = positions(known)
+    return np.array([place.get(key, -1) for key in given], np.int64)
 
 
 def known_sizes(sizes: ArrayLike | Sequence[Sequence[float | None]]) -> Floats:

@@ -1,11 +1,15 @@
 """COCO JSON: a data set with its annotations, or a list of results."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import struct
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from math import nan
 from os import PathLike
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -22,17 +26,24 @@ from betastar.words import quoted
 Id = int | str
 Locate = Callable[[int], str]
 
-PIECE_BYTES = 2**18
+PIECE_BYTES = 2**17
 _BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
 _PACKED_BOX = np.dtype([("tag", "u1"), ("sides", [("tag", "u1"), ("number", ">f8")], 4)])
 _NO_OUTLINE = msgspec.Raw(b"null")
 _OUTLINE = msgspec.json.Decoder(list[list[float]] | RunLengths | None, strict=False)
 
 
+class _Bbox(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True, gc=False):
+    left: float = nan
+    top: float = nan
+    width: float = nan
+    height: float = nan
+
+
 class _Box(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
-    bbox: Annotated[tuple[float, ...], msgspec.Meta(max_length=4)] = ()
+    bbox: _Bbox = _Bbox()
     segmentation: msgspec.Raw = _NO_OUTLINE
     """Decoded only if it is needed."""
 
@@ -40,6 +51,8 @@ class _Box(msgspec.Struct, gc=False):
 class _Object(_Box, gc=False):
     iscrowd: int | bool | None = 0
     ignore: int | bool | None = 0
+    score: ClassVar[float] = 1.0
+    file_name: ClassVar[None] = None
 
 
 class _Result(_Box, gc=False, kw_only=True):
@@ -61,18 +74,18 @@ class _Category(msgspec.Struct):
     name: str | None = None
 
 
-Box = TypeVar("Box", bound=_Box)
+Record = TypeVar("Record", _Object, _Result)
 
 
-class _DataSet(msgspec.Struct, Generic[Box]):
-    annotations: list[Box]
+class _DataSet(msgspec.Struct, Generic[Record]):
+    annotations: list[Record]
     images: list[_Image] = []
     categories: list[_Category] = []
 
 
 class _Unread(msgspec.Struct):
     annotations: list[msgspec.Raw]
-    images: list[dict[str, Any]] = []
+    images: list[dict[str, object]] = []
 
 
 def read_file(path: str | PathLike[str], encoding: str) -> bytes:
@@ -125,11 +138,11 @@ def read_truth(data: bytes, place: str, *, needs_boxes: bool = True) -> BoxSet:
 def read_unscored(data: bytes, place: str, *, needs_boxes: bool) -> BoxSet:
     """A data set, or a bare list of objects."""
     content = _decode(data, place, _Object)
-    truth = _box_set([content], place, partial(_locate, data, place), needs_boxes)
+    truth = _box_set(content, data, place, needs_boxes)
     crowd = np.array([bool(record.iscrowd) for record in content.annotations], bool)
     ignored = np.array([bool(record.ignore) for record in content.annotations], bool) & ~crowd
 
-    def fields() -> list[dict[str, Any]]:
+    def fields() -> list[dict[str, object]]:
         by_id = {str(image["id"]): image for image in msgspec.json.decode(data, type=_Unread).images}
         return [by_id.get(str(image_id), {}) for image_id in truth.images.ids]
 
@@ -139,89 +152,129 @@ def read_unscored(data: bytes, place: str, *, needs_boxes: bool) -> BoxSet:
 
 
 def read_predictions(data: bytes, place: str, *, needs_boxes: bool = True) -> BoxSet:
-    locate = partial(_locate, data, place)
-    try:
-        return _box_set(_pieces(data), place, locate, needs_boxes)
-    except (msgspec.DecodeError, RecursionError):
-        return _box_set([_decode(data, place, _Result)], place, locate, needs_boxes)
+    with suppress(msgspec.DecodeError, RecursionError):
+        columns = _Columns(data, place, needs_boxes)
+        for results in _pieces(data):
+            columns.add(results)
+        return columns.box_set([], [])
+    # It is a whole data set, or has numbers in quotes, or a fault to be named.
+    return _box_set(_decode(data, place, _Result), data, place, needs_boxes)
 
 
-def _pieces(data: bytes) -> Iterator[_DataSet[_Result]]:
+def _pieces(data: bytes) -> Iterator[list[_Result]]:
     """A list of results, a little at a time, so that the records never fill the memory.
 
     A cut that is not between two of the list's records leaves a piece that cannot be decoded.
     """
-    decoder, start = msgspec.json.Decoder(list[_Result]), 0
+    decoder, view, start = msgspec.json.Decoder(list[_Result]), memoryview(data), 0
     while cut := _BETWEEN_RECORDS.search(data, start + PIECE_BYTES):
-        yield _DataSet(decoder.decode(b"".join([b"[" if start else b"", data[start : cut.start(1)], b"]"])))
+        yield decoder.decode(b"".join([b"[" if start else b"", view[start : cut.start(1)], b"]"]))
         start = cut.end(1)
-    yield _DataSet(decoder.decode(b"[" + data[start:] if start else data))
+    yield decoder.decode(b"[" + data[start:] if start else data)
 
 
-def _box_set(pieces: Iterable[_DataSet[Any]], place: str, locate: Locate, needs_boxes: bool) -> BoxSet:
-    image_ids, class_ids, columns = Coder[Id](), Coder[Id](), []
-    file_names: dict[tuple[Id, str | None], None] = {}
-    segmentations: list[msgspec.Raw] = []
-    count, has_outlines = 0, False
-    for piece in pieces:
-        records = piece.annotations
-        are_results = bool(records) and isinstance(records[0], _Result)
-        if are_results and records[0].file_name:
+def _box_set(content: _DataSet[Record], data: bytes, place: str, needs_boxes: bool) -> BoxSet:
+    columns = _Columns(data, place, needs_boxes)
+    columns.add(content.annotations)
+    return columns.box_set(content.images, content.categories)
+
+
+class _Columns:
+    """What is kept of a file's records."""
+
+    def __init__(self, data: bytes, place: str, needs_boxes: bool) -> None:
+        self.place, self.locate, self.needs_boxes = place, partial(_locate, data, place), needs_boxes
+        self.image_ids, self.class_ids = Coder[Id](), Coder[Id]()
+        # Unlike NumPy's, these arrays grow in place.
+        self.image, self.class_, self.boxes, self.confidence = array("q"), array("q"), array("d"), array("d")
+        self.file_names: dict[tuple[Id, str | None], None] = {}
+        self.segmentations: list[msgspec.Raw] = []
+
+    def add(self, records: Sequence[_Object | _Result]) -> None:
+        if self.needs_boxes:
+            self.boxes.frombytes(_boxes(records, self.locate, len(self.image)).tobytes())
+        self.image.frombytes(self.image_ids([record.image_id for record in records]).tobytes())
+        self.class_.frombytes(self.class_ids([record.category_id for record in records]).tobytes())
+        self.confidence.frombytes(struct.pack(f"{len(records)}d", *[record.score for record in records]))
+        if records and records[0].file_name:
             # Ultralytics names the file, since its ids are not those of the data set.
-            file_names |= {(record.image_id, record.file_name): None for record in records}
-        scores = (
-            np.fromiter([record.score for record in records], float) if are_results else np.ones(len(records))
+            self.file_names |= {(record.image_id, record.file_name): None for record in records}
+        if not self.needs_boxes:
+            self.segmentations += [record.segmentation for record in records]
+        elif not self.segmentations:
+            # Outlines are then only worth a note, and a few records tell enough.
+            self.segmentations += [record.segmentation for record in records[:100]]
+
+    def box_set(self, listed: Sequence[_Image], categories: Sequence[_Category]) -> BoxSet:
+        # Equal confidences are taken in the order of the images' ids.
+        listed = sorted(listed, key=lambda entry: (isinstance(entry.id, str), entry.id))
+        image_names = [(entry.id, entry.file_name) for entry in listed] or list(self.file_names)
+        images, image = self._catalogue("images", image_names, self.image_ids, np.asarray(self.image))
+        class_names = [(category.id, category.name) for category in categories]
+        classes, class_ = self._catalogue("categories", class_names, self.class_ids, np.asarray(self.class_))
+        sizes = {entry.id: (entry.width, entry.height) for entry in listed}
+        segmentations = self.segmentations
+        return BoxSet(
+            self.place,
+            "COCO",
+            images,
+            classes,
+            image,
+            class_,
+            np.asarray(self.boxes).reshape(-1, 4) if self.needs_boxes else np.zeros((len(image), 4)),
+            np.asarray(self.confidence),
+            self.locate,
+            known_sizes(list(sizes.values())) if listed else None,
+            has_outlines=max(map(len, segmentations), default=0) > len(_NO_OUTLINE),
+            outline=lambda row: _outline(segmentations[row]),
         )
-        columns.append(
-            (
-                image_ids([record.image_id for record in records]),
-                class_ids([record.category_id for record in records]),
-                _boxes(records, locate, count) if needs_boxes else np.zeros((len(records), 4)),
-                scores,
+
+    def _catalogue(
+        self, key: str, listed: Sequence[tuple[Id, str | None]], used: Coder[Id], codes: Ints
+    ) -> tuple[Catalogue, Ints]:
+        """The images or categories, as listed or else as used, and the position of each box's among them."""
+        if not listed:
+            return Catalogue(used.distinct), codes
+        entries = list(dict.fromkeys(listed))
+        ids, names = [entry_id for entry_id, _ in entries], [name for _, name in entries if name]
+        catalogue = Catalogue(ids, names if len(names) == len(ids) else None)
+        if (is_repeated := catalogue.places(ids) != np.arange(len(ids))).any():
+            twice = ids[is_repeated.argmax()]
+            raise InputError(
+                f'{self.place}: Two of its "{key}" have the id {twice}. Give each an id of its own.'
             )
-        )
-        count += len(records)
-        # Where boxes are matched, outlines are only worth a note, and a few records tell enough.
-        seen = [record.segmentation for record in (records[:100] if needs_boxes else records)]
-        has_outlines = has_outlines or max(map(len, seen), default=0) > len(_NO_OUTLINE)
-        if not needs_boxes:
-            segmentations += seen
-    image, class_, boxes, confidence = map(np.concatenate, zip(*columns, strict=True))
-    # Equal confidences are taken in the order of the images' ids.
-    listed = sorted(piece.images, key=lambda entry: (isinstance(entry.id, str), entry.id))
-    names = [(entry.id, entry.file_name) for entry in listed] or list(file_names)
-    images, image = _catalogue(image_ids.distinct, image, names, "images", place, locate)
-    names = [(category.id, category.name) for category in piece.categories]
-    classes, class_ = _catalogue(class_ids.distinct, class_, names, "categories", place, locate)
-    by_id = {entry.id: (entry.width, entry.height) for entry in listed}
-    sizes = known_sizes(list(by_id.values())) if listed else None
-    found = BoxSet(place, "COCO", images, classes, image, class_, boxes, confidence, locate, sizes)
-    return replace(found, has_outlines=has_outlines, outline=lambda row: _outline(segmentations[row]))
+        places = catalogue.places(used.distinct)[codes]
+        if (is_unknown := places < 0).any():
+            row = int(is_unknown.argmax())
+            unknown = quoted(str(used.distinct[codes[row]]))
+            raise InputError(f'{self.locate(row)}: The id {unknown} is not among the "{key}". Add it there.')
+        return catalogue, places
 
 
 def _boxes(records: Sequence[_Box], locate: Locate, first_row: int) -> Floats:
     """An object without a bbox has the box around its outline."""
     # MessagePack lays floats out at a fixed width, in a third of the time that NumPy takes to collect them.
     packed = msgspec.msgpack.encode([record.bbox for record in records])
-    if (header := len(packed) - len(records) * _PACKED_BOX.itemsize) > 0:
-        return np.frombuffer(packed, _PACKED_BOX, offset=header)["sides"]["number"].astype(float)
-    boxes, runs = np.zeros((len(records), 4)), {}
-    for row, record in enumerate(records):
+    header = len(packed) - len(records) * _PACKED_BOX.itemsize
+    boxes = np.frombuffer(packed, _PACKED_BOX, offset=header)["sides"]["number"].astype(float)
+    runs = {}
+    for row in np.flatnonzero(np.isnan(boxes[:, 3])).tolist():
         try:
-            if len(record.bbox) == 4:
-                boxes[row] = record.bbox
-            elif record.bbox or not (outline := _outline(record.segmentation)):
+            outline = _outline(records[row].segmentation) if np.isnan(boxes[row]).all() else []
+            if not outline:
                 raise InputError(
                     "In COCO JSON each object has a bbox, and a bbox is four numbers. Give it one."
                 )
-            elif isinstance(outline, RunLengths):
+            if isinstance(outline, RunLengths):
                 runs[row] = outline
             else:
                 boxes[row] = box_around(outline)
         except InputError as error:
             raise error.at(locate(first_row + row)) from None
-    rows, unknown = list(runs), np.full((len(runs), 2), np.nan)
-    boxes[rows] = draw(lambda at: runs[rows[at]], unknown, lambda at: locate(first_row + rows[at])).boxes()
+    if rows := list(runs):
+        no_sizes = np.full((len(rows), 2), nan)
+        masks = draw(lambda at: runs[rows[at]], no_sizes, lambda at: locate(first_row + rows[at]))
+        boxes[rows] = masks.boxes()
     return boxes
 
 
@@ -256,42 +309,17 @@ def _checked(truth: BoxSet, images: Sequence[_Image]) -> Checked | None:
     )
 
 
-def _catalogue(
-    distinct: list[Id],
-    codes: Ints,
-    listed: Sequence[tuple[Id, str | None]],
-    key: str,
-    place: str,
-    locate: Locate,
-) -> tuple[Catalogue, Ints]:
-    """The images or categories, as listed or else as used, and the position of each box's among them."""
-    if not listed:
-        return Catalogue(distinct), codes
-    entries = list(dict.fromkeys(listed))
-    ids = [entry_id for entry_id, _ in entries]
-    known = positions(map(str, ids))
-    if len(known) < len(ids):
-        twice = next(entry_id for position, entry_id in enumerate(ids) if known[str(entry_id)] != position)
-        raise InputError(f'{place}: Two of its "{key}" have the id {twice}. Give each an id of its own.')
-    for code, used in enumerate(map(str, distinct)):
-        if used not in known:
-            where = locate(int((codes == code).argmax()))
-            raise InputError(f'{where}: The id {quoted(used)} is not among the "{key}". Add it there.')
-    names = [name for _, name in entries if name]
-    catalogue = Catalogue(ids, names if len(names) == len(ids) else None)
-    return catalogue, np.array([known[str(used)] for used in distinct], np.int64)[codes]
-
-
-def _decode(data: bytes, place: str, box: Any) -> _DataSet[Any]:
+def _decode(data: bytes, place: str, kind: type[Record]) -> _DataSet[Record]:
+    layouts = list[kind] | _DataSet[kind]  # type: ignore[valid-type]
     try:
-        found = msgspec.json.decode(data, type=list[box] | _DataSet[box], strict=False)
+        found: list[Record] | _DataSet[Record] = msgspec.json.decode(data, type=layouts, strict=False)
     except msgspec.ValidationError as error:
         cause, _, path = str(error).partition(" - at ")
         if record := re.match(r"`\$(?:\.annotations)?\[(\d+)\]", path):
             place = _locate(data, place, int(record[1]))
         needed = (
             "annotations has image_id, category_id and bbox"
-            if box is _Object
+            if kind is _Object
             else "results has image_id, category_id, bbox and score"
         )
         raise InputError(

@@ -15,7 +15,6 @@ from betastar.errors import InputError
 from betastar.readers.boxes import coco, labelme
 from betastar.readers.boxes.boxset import BoxSet, Catalogue, known_sizes
 from betastar.readers.boxes.folders import by_stem, photographs_in, with_photographs
-from betastar.readers.boxes.join import places_by_id
 from betastar.readers.paths import visible_files
 from betastar.spelling import command, option
 from betastar.words import quoted
@@ -87,7 +86,7 @@ def _coco(source: Path, encoding: str, truth: Drawings | None) -> BoxSet:
         return shapes
 
     def placed(noun: str, given: Catalogue, codes: Ints, known: Catalogue) -> Ints:
-        places = places_by_id(known, given)[codes]
+        places = known.places(given.ids)[codes]
         shapes.refuse(places < 0, f"The truth has no {noun} with this id. Give the truth's ids.")
         return places
 

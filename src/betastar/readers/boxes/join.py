@@ -8,9 +8,8 @@ from functools import partial
 import numpy as np
 
 from betastar.core.arrays import Ints
-from betastar.core.grouping import positions
 from betastar.errors import Answer, InputError
-from betastar.readers.boxes.boxset import UNLABELLED, BoxSet, Catalogue
+from betastar.readers.boxes.boxset import UNLABELLED, BoxSet, Catalogue, places_among
 from betastar.readers.boxes.folders import tails, without_ending
 from betastar.readers.boxes.misreadings import BY_NAME, ByName, refuse_misreading
 from betastar.readers.boxes.options import AS_WRITTEN, BoxOptions
@@ -74,7 +73,7 @@ def _by_position(truth: BoxSet, found: BoxSet) -> BoxSet:
 
 def _images(truth: BoxSet, found: BoxSet, options: BoxOptions) -> tuple[Catalogue, Ints, ByName | None]:
     """All images, that of each box, and a way to read the ids as names if that is still in question."""
-    by_id = places_by_id(truth.images, found.images)
+    by_id = truth.images.places(found.images.ids)
     if not _are_joined_by_id(truth, found, options, by_id):
         return *_named_images(truth, found, options), None
     may_be_names = truth.images.names and not found.images.names and options.image_id is None
@@ -127,11 +126,6 @@ def _named_images(truth: BoxSet, found: BoxSet, options: BoxOptions) -> tuple[Ca
             AS_WRITTEN._replace(effect="they have nothing to find"),
         )
     return _extended(wanted, list(map(without_ending, names)), places, found.image)
-
-
-def places_by_id(wanted: Catalogue, offered: Catalogue) -> Ints:
-    """Where the truth has each of the offered ids, or −1."""
-    return _places(list(map(str, wanted.ids)), list(map(str, offered.ids)))
 
 
 def _by_name(wanted: Catalogue, offered: Catalogue) -> Ints:
@@ -208,13 +202,13 @@ def _has_true_ids(truth: BoxSet, found: BoxSet, image: Ints) -> bool:
     """Results that number the images otherwise were not made from this truth, so nor are its classes' ids."""
     if truth.format != "COCO":
         return truth.format == "arrays"
-    return np.array_equal(places_by_id(truth.images, found.images)[found.image], image)
+    return np.array_equal(truth.images.places(found.images.ids)[found.image], image)
 
 
 def _classes(truth: BoxSet, found: BoxSet, options: BoxOptions) -> tuple[Catalogue, Ints]:
     wanted = truth.classes
     known, given = _class_keys(truth, found)
-    places = _places(known, given)
+    places = places_among(known, given)
     if not (is_unknown := places[found.class_] < 0).any():
         return wanted, places[found.class_]
     row = int(is_unknown.argmax())
@@ -263,12 +257,6 @@ def _class_keys(truth: BoxSet, found: BoxSet) -> tuple[Sequence[str], Sequence[s
 
 def _name_classes() -> str:
     return option("class_names", "data.yaml")
-
-
-def _places(known: Sequence[str], given: Sequence[str]) -> Ints:
-    """Where the truth has each of a method's images or classes."""
-    place = positions(known)
-    return np.array([place.get(key, UNKNOWN) for key in given], np.int64)
 
 
 def _extended(wanted: Catalogue, given: Sequence[str], places: Ints, codes: Ints) -> tuple[Catalogue, Ints]:

@@ -18,8 +18,8 @@ from betastar.readers.paths import located
 from betastar.readers.raw import read_bytes
 from betastar.words import counted, listed, quoted
 
-NO_OBJECTS = "__ignore__", "_background_"
-"""The labels that LabelMe keeps for what is not to be judged, and for holes."""
+NO_OBJECTS = NOT_JUDGED, HOLE = "__ignore__", "_background_"
+"""The labels that LabelMe reserves."""
 _ANGLES = np.radians(np.arange(360))
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
