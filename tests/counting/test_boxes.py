@@ -151,7 +151,7 @@ def test_memory_does_not_grow_with_the_pairs_of_one_image():
     boxes = np.column_stack([np.zeros(3000), np.arange(3000) * 10.0, np.full((3000, 2), 8.0)])
     keys = np.zeros(3000, int)
     tracemalloc.start()
-    partners = core.match(boxes, keys, np.ones(3000), boxes, keys, 0.5)
+    partners = core.match(boxes, keys, np.arange(3000), boxes, keys, 0.5)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert partners.tolist() == list(range(3000))

@@ -1,6 +1,7 @@
 """From boxes or outlines to detections, of objects and of images. A case is an image."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -9,7 +10,15 @@ import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints
 from betastar.core.grouping import coded, grouped, positions
-from betastar.core.matching.boxes import Shapes, average_precisions, match, overlaps, within_cap
+from betastar.core.matching.boxes import (
+    Shapes,
+    average_precision,
+    by_confidence,
+    match,
+    overlaps,
+    stable_order,
+    within_cap,
+)
 from betastar.errors import InputError
 from betastar.model.arguments import is_path, several
 from betastar.model.counts.targets import Targets
@@ -44,6 +53,8 @@ class Matched:
     partner: Ints
     """The object that each found, or −1."""
     is_within_cap: Bools
+    ranked: Sequence[Ints]
+    """The boxes of each class, in the order that average precision takes them."""
     boxes: Array | None
     """In the truth's units, to say where a false alarm is. Masks are not kept."""
     has_outlines: bool
@@ -64,10 +75,19 @@ def box_detections(
     wanted = _class_codes(truth, several(options.pos_label))
     objects = _objects(truth, wanted)
 
-    def read(name: str, given: object) -> Matched:
-        return _match(truth, objects, reader.predictions(given, name), wanted, options.min_iou)
+    # Decoding holds the interpreter and NumPy does not, so each method is matched while the next is read.
+    with ThreadPoolExecutor(1) as matcher:
+        started: list[Future[Matched]] = []
 
-    matches, rejected = read_entries(methods, read, options.keep_going)
+        def read(name: str, given: object) -> Future[Matched]:
+            found = reader.predictions(given, name)
+            wait(started)
+            started.append(matcher.submit(_match, truth, objects, found, wanted, options.min_iou))
+            return started[-1]
+
+        matching, rejected = read_entries(methods, read, options.keep_going)
+        import scipy.special  # noqa: F401  # For the bound on recall. It takes as long as the last match.
+    matches = {name: future.result() for name, future in matching.items()}
     images = _with_added(truth.images, [found.images for found in matches.values()])
     classes = _with_added(truth.classes, [found.classes for found in matches.values()])
     added = images.shown()[len(truth.images.ids) :]
@@ -120,7 +140,8 @@ def _match(truth: BoxSet, objects: Ints, found: BoxSet, wanted: list[int] | None
     class_count = len(found.classes.ids)
     keys, true_keys = (side.image * class_count + side.class_ for side in (found, truth))
     shapes, true_shapes = _shapes(found), _shapes(truth)
-    partner = match(shapes, keys, found.confidence, true_shapes[objects], true_keys[objects], min_iou)
+    turns = by_confidence(found.confidence, found.image)
+    partner = match(shapes, keys, turns, true_shapes[objects], true_keys[objects], min_iou)
     counts = np.ones(len(found), bool) if wanted is None else np.isin(found.class_, wanted)
     for is_excused in _excused(truth).values():
         left = np.flatnonzero((partner < 0) & np.isin(keys, true_keys[is_excused]))
@@ -135,14 +156,18 @@ def _match(truth: BoxSet, objects: Ints, found: BoxSet, wanted: list[int] | None
         counts &= (partner >= 0) | is_judged
         is_within_cap = within_cap(found.image, found.confidence, LVIS_CAP)
     kept = slice(None) if counts.all() else np.flatnonzero(counts)
+    image, class_, partner = (codes.astype(np.int32)[kept] for codes in (found.image, found.class_, partner))
+    turns = (counts.cumsum(dtype=np.int32) - 1)[turns[counts[turns]]]
+    confidence = found.confidence[kept]
     return Matched(
         found.images,
         found.classes,
-        found.image[kept],
-        found.class_[kept],
-        found.confidence[kept],
-        partner[kept],
+        image,
+        class_,
+        confidence,
+        partner,
         is_within_cap[kept],
+        np.split(turns[stable_order(class_[turns])], np.bincount(class_).cumsum()[:-1]),
         found.boxes.astype(np.float32)[kept] if found.masks is None else None,
         found.has_outlines,
     )
@@ -237,10 +262,12 @@ def _by_image(found: Matched, objects: Items, truth: BoxSet) -> Detections:
 
 def _average_precisions(found: Matched, counts: Bools, true_classes: Ints) -> Floats:
     """That of each class, from the boxes that count. NaN for a class without objects."""
-    rows = slice(None) if counts.all() else np.flatnonzero(counts)
     sizes = np.bincount(true_classes, minlength=len(found.classes.ids))
-    hits = found.partner[rows] >= 0
-    return average_precisions(found.image[rows], found.class_[rows], found.confidence[rows], hits, sizes)
+    areas, is_hit = np.where(sizes, 0.0, np.nan), found.partner >= 0
+    for class_, rows in enumerate(found.ranked):
+        if sizes[class_]:
+            areas[class_] = average_precision(is_hit[rows[counts[rows]]], sizes[class_])
+    return areas
 
 
 def _is_lowered_by_cap(found: Matched, true_classes: Ints) -> bool:

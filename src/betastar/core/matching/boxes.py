@@ -17,22 +17,40 @@ RECALLS = np.linspace(0, 1, 101)
 Shapes = Floats | Masks
 
 
-def match(
-    boxes: Shapes, keys: Ints, confidence: Floats, objects: Shapes, object_keys: Ints, min_iou: float
-) -> Ints:
-    """The object that each box takes, or −1. In falling confidence, each takes the best that is still free.
+def by_confidence(confidence: Floats, image: Ints) -> Ints:
+    """The order in which boxes take turns: the most confident first, equals by image, and then as given.
 
-    Of equal confidences the first box chooses first, and of equal overlaps it takes the last object.
+    >>> by_confidence(np.array([0.5, 0.5, 0.9, 0.5]), np.array([1, 0, 1, 1]))
+    array([2, 1, 0, 3])
+    """
+    by_image = stable_order(image)
+    # Two quick sorts beat a stable one. The second puts each run of equals back in order.
+    falling = -confidence[by_image]
+    order = falling.argsort()
+    falling = falling[order]
+    order |= np.cumsum(falling != np.roll(falling, 1)) << 32
+    order.sort()
+    return by_image.take(order & (2**32 - 1))
+
+
+def stable_order(codes: Ints) -> Ints:
+    """NumPy sorts numbers of up to two bytes by radix."""
+    return codes.astype(np.min_scalar_type(codes.max(initial=0))).argsort(kind="stable")
+
+
+def match(boxes: Shapes, keys: Ints, turns: Ints, objects: Shapes, object_keys: Ints, min_iou: float) -> Ints:
+    """The object that each box takes, or −1. In the order of `turns`, each takes the best that is still free.
+
+    Of equal overlaps it takes the last object.
 
     >>> boxes, zeros = np.array([[0, 0, 4, 4], [0, 0, 4, 3], [9, 9, 1, 1.0]]), np.zeros(3, int)
-    >>> match(boxes, zeros, np.array([0.5, 0.9, 0.7]), boxes[:1], zeros[:1], 0.5)
+    >>> match(boxes, zeros, np.array([1, 2, 0]), boxes[:1], zeros[:1], 0.5)
     array([-1,  0, -1])
     """
     taken_by, last_chance = np.full(len(objects), -1), np.full(len(objects), len(boxes))
-    turns = np.flatnonzero(np.isin(keys, object_keys))
-    turns = turns[_falling(confidence[turns])]
+    turns = turns[np.isin(keys, object_keys)[turns]]
     # Only the order within a key matters, and neighbouring keys are looked up much faster together.
-    turns = turns[_narrow(keys[turns] // (keys.max(initial=0) // 2**16 + 1)).argsort(kind="stable")]
+    turns = turns[stable_order(keys[turns] // (keys.max(initial=0) // 2**16 + 1))]
     for turn, near, iou in overlaps(boxes[turns], keys[turns], objects, object_keys, min_iou):
         # A box that fits only one object is sure to leave it taken, so later boxes need not try it.
         has_one = np.bincount(turn)[turn] == 1
@@ -106,33 +124,15 @@ def within_cap(keys: Ints, confidence: Floats, cap: int) -> Bools:
     return kept
 
 
-def average_precisions(image: Ints, class_: Ints, confidence: Floats, hit: Bools, positives: Ints) -> Floats:
-    """For each class, the mean over 101 recalls of the best precision at that recall or beyond.
+def average_precision(hits: Bools, positives: int) -> float:
+    """The mean, over 101 recalls, of the best precision at that recall or beyond.
 
-    `positives` counts each class's objects, and a class without any gets NaN. Boxes of equal confidence are
-    taken image by image, and then in the order given.
+    `hits` says of each box, in falling confidence, whether it found one of the `positives`.
+
+    >>> round(average_precision(np.array([True, False, True]), 2), 3)
+    0.835
     """
-    order = _narrow(image).argsort(kind="stable")
-    order = order[_narrow(class_)[order].argsort(kind="stable")]
-    ends = np.bincount(class_, minlength=len(positives)).cumsum()
-    areas = np.full(len(positives), np.nan)
-    for index, rows in enumerate(np.split(order, ends[:-1])):
-        if positives[index]:
-            flagged = np.flatnonzero(hit[rows[_falling(confidence[rows])]]) + 1
-            tp = np.arange(1, len(flagged) + 1)
-            best = np.maximum.accumulate(np.append(tp / flagged, 0)[::-1])[::-1]
-            areas[index] = best[(tp / positives[index]).searchsorted(RECALLS)].mean()
-    return areas
-
-
-def _falling(values: Floats) -> Ints:
-    """The order from the highest down, and of equals the first first. Two quick sorts beat a stable one."""
-    order = np.argsort(-values)
-    ordered = values[order]
-    ranks = np.cumsum(ordered != np.roll(ordered, 1))
-    return np.asarray(np.sort(ranks << 32 | order) & (2**32 - 1))
-
-
-def _narrow(numbers: Ints) -> Ints:
-    """NumPy sorts numbers of up to two bytes by radix."""
-    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
+    flagged = np.flatnonzero(hits) + 1
+    tp = np.arange(1, len(flagged) + 1)
+    best = np.maximum.accumulate(np.append(tp / flagged, 0)[::-1])[::-1]
+    return float(best[(tp / positives).searchsorted(RECALLS)].mean())
