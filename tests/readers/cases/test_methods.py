@@ -230,3 +230,30 @@ def test_cases_of_training_are_not_pooled_with_the_test(tmp_path, cli, heading):
     assert pooled["ranking"][0]["recall"] == 0.75
     recalls = {board["group"][heading]: board["ranking"][0]["recall"] for board in study["groups"]}
     assert recalls == {"train": 1, "test": 0.5}
+
+
+@pytest.mark.parametrize("command", ["labels", "scores"])
+@pytest.mark.parametrize("heading", ["Survived", "is_alive"])
+def test_a_class_beside_another_possible_truth_is_asked_about(save, cli, ways, command, heading):
+    path = save(f"{heading},Class,svm / 1,0,1 / 1,1,1 / 0,1,0 / 0,1,1")
+    assert cli.answers(command, path)[:2] == [["--truth", "Class"], ["--truth", heading]]
+    assert ways(command, path, "--truth", heading)["--method svm"] == {"svm": (2, 1, 0)}
+
+
+def test_a_label_beside_a_score_may_be_the_prediction(save, cli, counted):
+    path = save("churn,Label,Score / 1,1,.9 / 1,0,.8 / 1,0,.7 / 0,0,.6")
+    for command in "labels", "scores":
+        assert cli.answers(command, path) == [["--truth", "Label"], ["--truth", "churn"]]
+    assert counted("labels", path, "--truth", "churn") == {"Label": (1, 0, 2)}
+    assert counted("scores", save("category,label,score / nut,1,.9 / nut,0,.2")) == {"score": (1, 0, 0)}
+
+
+def test_a_class_in_the_truths_file_is_asked_about_too(save, cli):
+    truth = save("id,Survived,Class / a,1,0 / b,0,1", "truth.csv")
+    call = "labels", save("id,pred / a,1 / b,0"), "--truth-file", truth
+    assert cli.answers(*call) == [["--truth", "Class"], ["--truth", "Survived"]]
+
+
+def test_a_class_is_the_truth_where_nothing_else_can_be(save, counted):
+    path = save("id,text,V1,Class,pred / 1,so,0.3,1,1 / 2,it,0.2,0,1 / 3,is,0.1,1,0")
+    assert counted("labels", path) == {"pred": (1, 1, 1)}

@@ -222,7 +222,9 @@ def _check_headings(methods: list[Method], offer: Offer) -> None:
         if method.role in MARKED or column in offer.namesakes:
             return False
         may_be_ids = column is offer.first and column.kind == "whole" and len(column) > 2 and column.is_unique
-        return is_any_marked or method.role is Role.MEASUREMENT or (may_be_ids and len(methods) > 1)
+        if is_any_marked or method.role is Role.MEASUREMENT:
+            return True
+        return len(methods) > 1 and (may_be_ids or plain(method.name) == "class")
 
     if doubtful := list(filter(is_doubtful, methods)):
         sure = [method for method in methods if not is_doubtful(method)]

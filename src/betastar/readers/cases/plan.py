@@ -14,6 +14,7 @@ from betastar.readers.cases.sheet import Sheet
 from betastar.readers.cases.spellings import BINARY, key
 from betastar.readers.table import plain
 from betastar.spelling import option
+from betastar.words import quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +109,30 @@ def _extra(sheet: Sheet, name: str | re.Pattern[str]) -> CaseColumn | None:
     return next((column for column in sheet.columns if name.fullmatch(plain(column.name))), None)
 
 
+def _check_no_rival(sheet: Sheet, truth: CaseColumn, columns: Sequence[CaseColumn]) -> None:
+    """Stop where the truth's heading has a second use, and another column could be the truth instead."""
+    unknown = (column for column in columns if role(column) in (Role.UNKNOWN, Role.MEASUREMENT))
+    rivals = (column for column in unknown if column.kind in ("text", "whole"))
+    bare = {role_of(column.name) for column in sheet.columns if not stem(column.name)}
+    if plain(truth.name) == "class":  # Such as a passenger's, beside "survived".
+        most_labels = max(truth.distinct, len(truth) // 2)  # Free text has more.
+        found = [column for column in rivals if column.distinct <= most_labels]
+        other_use = "only describe the case"
+    elif plain(truth.name) == "label" and Role.SCORE in bare and Role.PREDICTION not in bare:
+        # PyCaret and Hugging Face's pipelines head their answers "label" and "score".
+        labels = set(map(key, truth.texts))
+        few = (column for column in rivals if column.distinct <= len(labels) + 1)
+        found = [column for column in few if labels <= set(map(key, column.texts))]
+        other_use = "the prediction that goes with the score"
+    else:
+        return
+    if found:
+        raise InputError(
+            f"{sheet.place}: {quoted(truth.name)} may be the truth, or {other_use}.",
+            *(Answer({"y_true": column.name}, "this is the truth") for column in (truth, *found)),
+        )
+
+
 def _truth(sheet: Sheet, free: list[CaseColumn], options: CaseOptions) -> CaseColumn:
     """The one column that is headed as the truth, or the only one of a truth's file beside its ids."""
     headed = [column for column in free if role(column) is Role.TRUTH]
@@ -115,6 +140,7 @@ def _truth(sheet: Sheet, free: list[CaseColumn], options: CaseOptions) -> CaseCo
     if options.has_truth_file and not sheet.has_header and len(rest) == len(sheet.columns) > 1:
         rest = rest[1:]
     if len(found := headed or (rest if options.has_truth_file else [])) == 1:
+        _check_no_rival(sheet, found[0], rest)
         return found[0]
     predicted = {stem(column.name) for column in free if role(column) in MARKED}
     possible = [col for col in rest or free if role(col) not in MARKED and col.kind in ("text", "whole")]
