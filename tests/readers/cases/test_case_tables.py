@@ -22,7 +22,7 @@ def counts(board):
         "truth , m\n +1 , 1.0\n1,−1\n-1, 1\n-1,1\n\nExported by the line\n",
         ",id,fold,site,truth,m,\n0,7,0,x,1,1,\n1,8,1,y,1,0,\n2,9,0,x,0,1,\n3,5,1,y,0,1,\n",
         "part,truth,m\na,1,1\nb,1,0\npart,truth,m\nc,0,1\nd,0,1\nTotal,2,3\n",
-        "author_id,truth,m\nx,1,1\nx,1,0\ny,0,1\ny,0,1\n",
+        "author_id,truth,m\nx,1,1\ny,1,0\nx,0,1\ny,0,1\n",
         "Predictions,May\nid,truth,m\na,1,1\nb,1,0\nc,0,1\nd,0,1\nMean,0.5,0.75\n",
     ],
 )
@@ -225,3 +225,38 @@ def test_only_the_first_scores_of_a_series_may_be_missing(save):
     assert task.scores["m"].tolist() == pytest.approx([float("nan"), float("nan"), 0.5], nan_ok=True)
     with pytest.raises(InputError, match="row 4: The score is missing"):
         read_scores(None, save("truth,m / 0, / 1,0.5 / 0, / 1,0.5"), options)
+
+
+@pytest.mark.parametrize("runs", [2, 5])
+def test_the_same_cases_again_are_not_pooled(save, cli, counted, runs):
+    rows = [f"run{run},{case}" for run in range(runs) for case in ("a,1,1", "b,0,1", "c,1,0")]
+    path = save("\n".join(["config,post_id,label,pred", *rows]))
+    assert ["--method", "config"] in cli.answers("labels", path)
+    assert set(counted("labels", path, "--method", "config").values()) == {(1, 1, 1)}
+
+
+def test_files_that_go_by_position_agree_on_the_ids_that_cases_share(save, cli, counted):
+    first = save("author_id,label,pred / x,1,1 / y,1,0 / x,0,0 / y,0,0", "ash.csv")
+    same = save("author_id,label,pred / x,1,1 / y,1,1 / x,0,0 / y,0,0", "elm.csv")
+    other = save("author_id,label,pred / y,1,1 / x,1,1 / x,0,0 / y,0,0", "ivy.csv")
+    assert counted("labels", first, same) == {"ash": (1, 0, 1), "elm": (2, 0, 0)}
+    assert cli.answers("labels", first, other) == [["--id", "none"]]
+
+
+@pytest.mark.parametrize(
+    ("truth", "sent"),
+    [
+        ("idx,doc_id,label / 0,x,1 / 1,x,1 / 2,y,0", "idx,doc_id,pred / 0,y,0 / 1,x,1 / 2,x,1"),
+        ("idx,post_id,label / 0,a,1 / 1,b,0", "idx,post_id,pred / 0,c,1 / 1,d,0"),
+        ("idx,post_id,label / 0,b,1 / 1,a,0", "idx,tweet_id,pred / 0,a,0 / 1,b,1"),
+        ("idx,id,label / 0,1,1 / 1,0,0", "ImageId,pred / 0,0 / 1,1"),
+    ],
+)
+def test_all_the_ids_of_a_submission_must_agree(save, cli, truth, sent):
+    assert "it differs from" in cli.refusal("labels", save(sent, "s.csv"), "--truth-file", save(truth))
+
+
+def test_ids_that_agree_need_no_option(save, counted):
+    truth = save("run_id,id,doc_id,label / gold,a,007,1 / gold,b,007,0 / gold,c,008,1")
+    sent = save("run_id,id,doc_id,pred / mine,c,8,0 / mine,b,7,1 / mine,a,7,1", "s.csv")
+    assert counted("labels", sent, "--truth-file", truth) == {"s": (1, 1, 1)}

@@ -1,5 +1,6 @@
 """A column with one cell for each case, which can say where a cell came from."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.grouping import coded, distinct_values
 from betastar.errors import Answer, InputError
-from betastar.readers.cells import Cells, SeriesCells
+from betastar.readers.cells import Cells, SeriesCells, numbered
 from betastar.readers.numbers import read_numbers
 from betastar.words import quoted
 
@@ -125,6 +126,13 @@ class CaseColumn:
     def first(self, text: str) -> int:
         """The first row that holds a text."""
         return int((self.coded[0] == self.texts.index(text)).argmax())
+
+
+def count_distinct(columns: Sequence[CaseColumn]) -> int:
+    """How many different rows some columns have together."""
+    if len(columns) == 1 or columns[0].is_unique:
+        return columns[0].distinct
+    return int(numbered([column.cells for column in columns], len(columns[0])).max()) + 1
 
 
 def _coded_numbers(values: Array) -> tuple[Array, Array]:

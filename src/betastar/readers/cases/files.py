@@ -12,7 +12,14 @@ from betastar.model.results.base import Rejected
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.entries import Cases, Entry, check_distinct, check_named, read_offer
 from betastar.readers.cases.headings import names_truth
-from betastar.readers.cases.join import check_ids, check_order, fewest_ids, paired_ids, rows_of
+from betastar.readers.cases.join import (
+    check_ids,
+    check_order,
+    check_other_ids,
+    fewest_ids,
+    paired_ids,
+    rows_of,
+)
 from betastar.readers.cases.methods import Offer, Prediction, Reader
 from betastar.readers.cases.options import CaseOptions
 from betastar.readers.cases.plan import Plan, method_names, plan_of
@@ -128,6 +135,7 @@ def _offer(plan: Plan, sheet: Sheet, truth: Truth) -> Offer:
         pairs = paired_ids(plan, sheet)
         rows, taken = rows_of(plan, sheet, pairs, truth.rows), [*taken, *pairs.values()]
         check_order(plan, sheet, pairs, rows, truth.rows)
+        check_other_ids(plan, sheet, pairs, rows, truth.rows)
         for true in () if is_submission else truth.columns:
             _check_same_truth(replace(sheet[true.name].take(rows), ids=true.ids), true)
     namesakes = [sheet.namesake(column, plan.sheet) for column in plan.truth]

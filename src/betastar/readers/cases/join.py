@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from betastar.core.arrays import Ints
+from betastar.core.arrays import Bools, Ints
 from betastar.core.grouping import distinct_values
 from betastar.errors import Answer, InputError
-from betastar.readers.cases.columns import CaseColumn
+from betastar.readers.cases.columns import CaseColumn, count_distinct
 from betastar.readers.cases.headings import MARKED, Role
 from betastar.readers.cases.options import CaseOptions
 from betastar.readers.cases.plan import Plan, ids_of, role
@@ -29,7 +29,8 @@ def paired_ids(plan: Plan, sheet: Sheet) -> Pairs:
     if not pairs and not sheet.has_header and len(sheet.columns) > len(plan.ids):
         pairs = dict(zip(plan.ids, sheet.columns, strict=False))
     if not pairs:
-        taken = [sheet.namesake(column, truth) for column in (*plan.truth, *plan.others)]
+        other_ids = [column for column in truth.columns if role(column) is Role.ID]
+        taken = [sheet.namesake(column, truth) for column in (*plan.truth, *plan.others, *other_ids)]
         found_ids = ids_of(sheet, [column for column in sheet.columns if column not in taken], True)
         firsts = zip(fewest_ids(plan.ids)[:1], found_ids, strict=False)
         pairs = {true: found for true, found in firsts if not _only_counts_rows(found, true)}
@@ -60,7 +61,14 @@ def rows_of(plan: Plan, sheet: Sheet, pairs: Pairs, cases: Ints | None) -> Ints 
     if len(extra := np.flatnonzero(places < 0)):
         cause = f"The truth has no case {_names(ids, extra)}. Use its ids, and drop the rows of other cases."
         may_go_by_row = len(extra) == len(sheet) == len(truth) and not plan.are_ids_named
-        raise ids[0].error(int(extra[0]), cause, *([BY_ROW] if may_go_by_row else []))
+        answers = [
+            Answer({"id": [true.name]}, "match by it")
+            for true in plan.ids
+            if true not in pairs and true.is_unique and not plan.are_ids_named
+        ]
+        if may_go_by_row:
+            answers.append(BY_ROW)
+        raise ids[0].error(int(extra[0]), cause, *answers)
     if np.bincount(places).max() > 1:
         raise _repeat(ids, places)
     rows = np.full(len(truth), -1)
@@ -89,6 +97,35 @@ def check_order(plan: Plan, sheet: Sheet, pairs: Pairs, rows: Ints | None, cases
                 )
 
 
+def check_other_ids(plan: Plan, sheet: Sheet, pairs: Pairs, rows: Ints | None, cases: Ints | None) -> None:
+    """The ids that did not join the files must agree with those that did, so that it is the same which do."""
+    if plan.are_ids_named or not sheet.has_header:
+        return
+    answers = [Answer({"id": [true.name for true in pairs] or "none"}, "match them so all the same")]
+    namesakes = [sheet.namesake(true, plan.sheet) for true in plan.sheet.columns]
+    # An id under another heading than the truth's may stand for any of the truth's.
+    renamed = [
+        col
+        for col in sheet.columns
+        if col not in namesakes and (col in pairs.values() or role(col) is Role.ID)
+    ]
+    for true in (*plan.ids, *plan.shared_ids):
+        # What is the same on every row, such as the id of a run, says nothing of the order.
+        if true in pairs or true.distinct == 1:
+            continue
+        namesake = sheet.namesake(true, plan.sheet)
+        for other in [namesake] if namesake else renamed:
+            differs = _differences(other.take(rows), true.take(cases))
+            is_reordered = differs.any() and set(other.cells.text) == set(true.cells.text)
+            if is_reordered or (namesake and differs.any()):
+                by_it = (
+                    [Answer({"id": [true.name]}, "match by it")] if is_reordered and true.is_unique else []
+                )
+                matched = f"by {listed(column.name for column in pairs)}" if pairs else "by position"
+                cause = f"With the rows matched {matched}, it differs from {true.place}."
+                raise other.take(rows).error(int(differs.argmax()), cause, *by_it, *answers)
+
+
 def fewest_ids(ids: Sequence[CaseColumn]) -> list[CaseColumn]:
     """Where one of several ids tells the cases apart by itself, the others add nothing."""
     return next(([column] for column in ids if column.is_unique), list(ids))
@@ -112,9 +149,7 @@ def check_once(ids: Sequence[CaseColumn], by: Sequence[CaseColumn]) -> None:
 
 
 def _tell_apart(columns: Sequence[CaseColumn]) -> bool:
-    if len(columns) < 2 or columns[0].is_unique:
-        return bool(columns) and columns[0].is_unique
-    return int(numbered([column.cells for column in columns], len(columns[0])).max()) + 1 == len(columns[0])
+    return bool(columns) and count_distinct(columns) == len(columns[0])
 
 
 def _other_ids(plan: Plan, options: CaseOptions) -> Iterator[Answer]:
@@ -171,6 +206,13 @@ def _are_numbers(ids: CaseColumn) -> bool:
 
 def _is_same(one: CaseColumn, other: CaseColumn) -> bool:
     return len(one) == len(other) and one.cells.at(0) == other.cells.at(0) and one.series.equals(other.series)
+
+
+def _differences(ids: CaseColumn, true_ids: CaseColumn) -> Bools:
+    differs = np.asarray((ids.series != true_ids.series).to_numpy())
+    if differs.any() and _are_numbers(true_ids):
+        return np.asarray(ids.cells.floats != true_ids.cells.floats)
+    return differs
 
 
 def _repeat(ids: Sequence[CaseColumn], numbers: Ints) -> InputError:

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import prod
 
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
-from betastar.readers.cases.columns import CaseColumn
+from betastar.readers.cases.columns import CaseColumn, count_distinct
 from betastar.readers.cases.headings import MARKED, Role, hints_at_truth, role_of, stem
 from betastar.readers.cases.options import CaseOptions
 from betastar.readers.cases.sheet import Sheet
@@ -27,6 +26,8 @@ class Plan:
     """Together they tell the cases of a group apart."""
     are_ids_named: bool
     """By an option, which may also say that there are none."""
+    shared_ids: list[CaseColumn]
+    """Ids of something else than a case, such as its author."""
     by: list[CaseColumn]
     cluster: CaseColumn | None
     extra: dict[str | re.Pattern[str], CaseColumn]
@@ -48,12 +49,12 @@ def plan_of(sheet: Sheet, truth_names: Sequence[str], options: CaseOptions) -> P
     free = [column for column in sheet.columns if column not in taken]
     truth = [sheet[name] for name in dict.fromkeys(truth_names)]
     truth = truth or [_truth(sheet, [column for column in free if column is not cluster], options)]
+    shared_ids: list[CaseColumn] = []
     if not (are_ids_named := bool(several(options.id))):
         ids = ids_of(sheet, [column for column in free if column not in truth], options.has_truth_file)
-        # Where nothing is joined, an id that most cases share with others, as an author's, names no case.
-        if not options.has_truth_file and all(_is_shared(column, by) for column in ids):
-            ids = []
-    return Plan(sheet, truth, ids, are_ids_named, by, cluster, extra)
+        if not options.has_truth_file and all(_names_no_case(column, by, truth) for column in ids):
+            ids, shared_ids = [], ids
+    return Plan(sheet, truth, ids, are_ids_named, shared_ids, by, cluster, extra)
 
 
 def role(column: CaseColumn) -> Role:
@@ -98,9 +99,12 @@ def method_names(plan: Plan, options: CaseOptions) -> CaseColumn | None:
     return None
 
 
-def _is_shared(ids: CaseColumn, by: Sequence[CaseColumn]) -> bool:
-    most_named = prod(column.distinct for column in (ids, *by))
-    return plain(ids.name) not in ("id", "caseid", "sampleid", "imageid") and 2 * most_named <= len(ids)
+def _names_no_case(ids: CaseColumn, by: Sequence[CaseColumn], truth: Sequence[CaseColumn]) -> bool:
+    """A case has one truth, so an id that many rows share under different truths is no case's."""
+    if plain(ids.name) in ("id", "caseid", "sampleid", "imageid") or 2 * ids.distinct > len(ids):
+        return False
+    named = count_distinct([ids, *by])
+    return 2 * named <= len(ids) and count_distinct([ids, *by, *truth]) > named
 
 
 def _extra(sheet: Sheet, name: str | re.Pattern[str]) -> CaseColumn | None:
