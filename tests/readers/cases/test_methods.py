@@ -257,3 +257,32 @@ def test_a_class_in_the_truths_file_is_asked_about_too(save, cli):
 def test_a_class_is_the_truth_where_nothing_else_can_be(save, counted):
     path = save("id,text,V1,Class,pred / 1,so,0.3,1,1 / 2,it,0.2,0,1 / 3,is,0.1,1,0")
     assert counted("labels", path) == {"pred": (1, 1, 1)}
+
+
+def beside_confidence(save, labels, scores):
+    columns = {"y_true": "1 1 0 0 0", "a_pred": "1 0 0 0 1", "a_conf": ".9 .6 .8 .9 .7"}
+    columns |= {"b_pred": labels, "b_prob": scores}
+    frame = pd.DataFrame({name: cells.split() for name, cells in columns.items()})
+    return save(frame.to_csv(index=False)), "--score-of", "predicted"
+
+
+@pytest.mark.parametrize(
+    ("labels", "scores"),
+    [("1 1 0 0 0", ".9 .5 .5 .2 .1"), ("0 0 0 0 0", ".4 .3 .3 .2 .1"), ("1 1 0 0 0", "250 0 0 -3 -9")],
+)
+def test_a_score_that_its_labels_cut_stays_as_it_is_and_says_so(save, cli, labels, scores):
+    call = beside_confidence(save, labels, scores)
+    assert areas(cli, *call)["b_prob"] == pytest.approx(5.5 / 6)
+    assert 'Read "b_prob" as it is' in cli.run("scores", *call).stderr
+    assert "cut each at a threshold" in cli.refusal("scores", *call, "--method", "b_prob")
+
+
+@pytest.mark.parametrize(
+    "scores", [".9 .45 .55 .2 .1", "9 6 8 10 7", "-.1 -.5 -.2 -.1 -.3", "900 600 800 950 700"]
+)
+def test_what_can_be_no_confidence_is_not_turned(save, cli, scores):
+    assert "It is no confidence" in cli.refusal("scores", *beside_confidence(save, "1 1 0 0 0", scores))
+
+
+def test_confidence_may_fall_below_a_half_at_another_threshold(save, cli):
+    assert areas(cli, *beside_confidence(save, "1 1 0 0 0", ".9 .4 .7 .8 .95"))["b_prob"] == 1

@@ -30,7 +30,12 @@ def read_labels(y_true: Any, y_pred: Any, options: CaseOptions) -> Cases[Coded]:
 def read_scores(y_true: Any, y_score: Any, options: CaseOptions) -> ScoredCases:
     cases = read_cases(y_true, y_score, ScoreReader, options)
     cases.truth.classes.check_use([])
-    if options.score_of == "predicted" and not any(note.topic == "confidence" for note in cases.remarks):
+    topics = {note.topic for note in cases.remarks}
+    if options.score_of == "predicted" and "confidence" not in topics:
+        if "score" in topics:
+            raise InputError(
+                f"No score is confidence: its labels cut each at a threshold. Drop {option('score_of')}."
+            )
         raise InputError(
             'No score is confidence in labels of its own method, as "svm_conf" is in "svm_pred". '
             f"Head the two alike, or drop {option('score_of')}."

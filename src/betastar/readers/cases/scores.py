@@ -16,7 +16,7 @@ from betastar.readers.cases.spellings import WORDS, key
 from betastar.readers.cases.truth import Note, Truth
 from betastar.readers.cells import Cells
 from betastar.readers.numbers import from_percent, read_numbers
-from betastar.spelling import command
+from betastar.spelling import command, option
 from betastar.words import listed, quoted
 
 Scores = Mapping[str, Array]
@@ -86,10 +86,16 @@ class ScoreReader(Reader[Scores]):
             wanted = [name for name in names if name in method.classes or not options.each_class]
             return dict(zip(wanted, map(scores_of, method.columns_of(wanted, self.holds)), strict=True)), ()
         scores = scores_of(column, options.warm_up)
-        if not method.labels or (turned := self._from_confidence(column, scores, method.labels)) is None:
+        if not method.labels or options.score_of == "positive":
             return {"": scores}, ()
-        said = f"Read {quoted(column.name)} as confidence in the label {quoted(method.labels.name)}."
-        return {"": turned}, [Note("confidence", said)]
+        name, labels = quoted(column.name), quoted(method.labels.name)
+        if (turned := self._from_confidence(column, scores, method.labels)) is not None:
+            return {"": turned}, [Note("confidence", f"Read {name} as confidence in the label {labels}.")]
+        if options.score_of == "predicted":
+            return {"": scores}, [
+                Note("score", f"Read {name} as it is, since {labels} is a threshold on it.")
+            ]
+        return {"": scores}, ()
 
     def of_matrix(self, name: str, columns: Sequence[CaseColumn]) -> Method:
         """What `predict_proba` gives: a column for each label, in sorted order unless they are headed."""
@@ -153,11 +159,12 @@ class ScoreReader(Reader[Scores]):
         return is_headed or self.truth.classes.occur_in(column)
 
     def _from_confidence(self, column: CaseColumn, scores: Array, labels: CaseColumn) -> Array | None:
-        """The positive class's scores, if the option says that these are confidence in the labels."""
+        """The positive class's scores, if these are confidence in the labels."""
         given, classes = self.truth.options.score_of, max(len(self.truth.classes.labels), 2)
-        whole = 1 if np.nanmax(scores) <= 1 else 100
-        is_high = np.nanmin(scores) >= whole / classes
-        if given == "positive" or np.nanmax(scores) > whole or not (given or is_high):
+        lowest, highest = np.nanmin(scores), np.nanmax(scores)
+        certain = 1 if highest <= 1 else 100
+        is_high = certain / classes <= lowest and highest <= certain
+        if not (given or is_high):
             return None
         doubt = f"{column.place}: It may be confidence in the label {quoted(labels.name)}"
         if classes > 2:
@@ -169,11 +176,21 @@ class ScoreReader(Reader[Scores]):
             as_confidence = Answer({"score_of": "predicted"}, "it is: 0.97 for a negative label means 0.03")
             raise InputError(f"{doubt}, since it never falls below a half.", as_confidence, _AS_IT_IS)
         flagged = self.truth.classes.codes(labels)
-        # One option serves all methods. Scores below a half that split at their labels are no confidence.
-        if not is_high and scores[flagged].min(initial=whole) > scores[~flagged].max(initial=0):
-            return None
+        if not is_high:
+            of_flagged, of_rest = scores[flagged], scores[~flagged]
+            # One option serves all methods, and a score that its labels cut in two is no confidence.
+            cut = np.nanmin(of_flagged) if len(of_flagged) else certain / 2
+            if not (of_rest > cut).any():
+                return None
+            if lowest < 0 or highest > certain or np.nanmedian(of_rest) < certain / 2:
+                raise InputError(
+                    f"{column.place}: It is no confidence in the label {quoted(labels.name)}, which would "
+                    "lie from 0 to 1 or 100, and mostly above a half. Save the positive class's score for "
+                    f"every method, and drop {option('score_of')}."
+                )
         # Rounded, so that a threshold of 1 − 0.97 reads 0.03.
-        return np.where(flagged, scores, np.round(whole - scores.astype(np.float64), 15 - len(str(whole))))
+        decimals = 15 - len(str(certain))
+        return np.where(flagged, scores, np.round(certain - scores.astype(np.float64), decimals))
 
 
 def _add_up(columns: Sequence[CaseColumn]) -> bool:

@@ -25,7 +25,7 @@ from betastar.words import counted, listed
 class Note(NamedTuple):
     """What the reader did. A reader of many tables gives one overview of its own."""
 
-    topic: Literal["overview", "left out", "confidence"]
+    topic: Literal["overview", "left out", "confidence", "score"]
     text: str
 
 

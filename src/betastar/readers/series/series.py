@@ -29,7 +29,7 @@ class SeriesOptions:
 
     time: Any = None
     time_format: str | None = None
-    convention: Literal["nab"] | None = None
+    convention: str | None = None
     series: Any = None
     by: Any = None
     cluster: Any = None
