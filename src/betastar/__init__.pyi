@@ -59,6 +59,7 @@ from .model.results.verdict import Winner as Winner
 from .model.scored import Measure as Measure
 from .model.scored import Terms as Terms
 from .model.thresholds import Aim as Aim
+from .model.thresholds import Counting as Counting
 from .model.thresholds import Threshold as Threshold
 from .model.thresholds import ThresholdRule as ThresholdRule
 from .model.thresholds import Thresholds as Thresholds

@@ -35,7 +35,7 @@ def f_name(beta: float) -> str:
     return {0: "precision", inf: "recall"}.get(beta) or f"F{typed(beta)}"
 
 
-def counted(number: int, noun: str) -> str:
+def counted(number: float, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 

@@ -29,6 +29,21 @@ def test_every_parameter_is_spelled_out_and_documented(name):
         assert re.search(rf"^\s+{parameter.name}: \S", FUNCTIONS[name].__doc__, re.M)
 
 
+@pytest.mark.parametrize(
+    "name", [name for name, function in FUNCTIONS.items() if hasattr(function, "parameters")]
+)
+def test_each_keyword_reaches_every_record_that_has_it(name):
+    """A record's default would hide that one was forgotten, as `average` is in two."""
+    function = inspect.unwrap(FUNCTIONS[name])
+    keywords = inspect.signature(function).parameters.keys()
+    for call in ast.walk(ast.parse(inspect.getsource(function))):
+        if isinstance(call, ast.Call):
+            maker = call.args[0] if ast.unparse(call.func) == "partial" else call.func
+            if (record := ast.unparse(maker)).endswith("Options"):
+                shared = keywords & {field.name for field in dataclasses.fields(function.__globals__[record])}
+                assert shared <= {passed.arg for passed in call.keywords}
+
+
 def results():
     rng = np.random.default_rng(0)
     truth = rng.random(60) < 0.4

@@ -8,17 +8,26 @@ from typing import Any, Literal
 import numpy as np
 
 from betastar.analysis.options import RankOptions
-from betastar.api.parameters import Parameter, documented, picked
-from betastar.api.thresholds import ByHand, Saved, rank_detections, threshold_rule
+from betastar.api.parameters import Parameter, documented
+from betastar.api.thresholds import (
+    ByHand,
+    Saved,
+    as_texts,
+    check_hardest,
+    completed,
+    rank_detections,
+    saved_thresholds,
+    threshold_rule,
+)
 from betastar.counting.boxes import box_detections
+from betastar.model.arguments import several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose
+from betastar.model.thresholds import Choose, Counting
 from betastar.readers.boxes.options import BoxFormat, BoxOptions
 from betastar.readers.paths import name_of_set
 
 _FIELD = "a field of the truth's images, or folder."
-_COUNTING = {"pos_label": None, "shape": "box", "min_iou": 0.5, "each_class": None}
 
 
 @documented(
@@ -96,7 +105,48 @@ def rank_boxes(
     >>> rank_boxes(truth, [{"boxes": [[1, 0, 9, 9]], "scores": [0.8]}]).scorers[0].max_recall
     0.5
     """
-    rule, given = threshold_rule("boxes", locals(), _COUNTING)
-    ranking = picked(RankOptions, given)
-    found, rejected = box_detections(truth, predictions, picked(BoxOptions, given))
+    check_hardest(hardest)
+    saved = saved_thresholds(thresholds)
+    asked = Counting(
+        pos_label=as_texts(pos_label), shape=shape, min_iou=min_iou, average=average, each_class=each_class
+    )
+    counting = completed(asked, saved, "boxes")
+    reading = BoxOptions(
+        class_names=class_names,
+        box_format=box_format,
+        pos_label=counting.pos_label,
+        by=by,
+        shape=counting.shape or "box",
+        images=images,
+        split=split,
+        yolo=yolo,
+        first_class=first_class,
+        pixel_boxes=pixel_boxes,
+        image_id=image_id,
+        as_written=as_written,
+        keep_going=keep_going,
+        encoding=encoding,
+        min_iou=0.5 if counting.min_iou is None else counting.min_iou,
+        average=average,
+        cluster=cluster,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        each_class=counting.each_class,
+        require_recall=require_recall,
+        require_false_alarm_rate=require_false_alarm_rate,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
+    # The thresholds keep the defaults too. An average changes nothing that is counted.
+    counting = replace(counting, shape=reading.shape, min_iou=reading.min_iou, average=None)
+    rule = threshold_rule("boxes", counting, ranking, choose, min_recall, threshold, saved)
+    found, rejected = box_detections(truth, predictions, reading)
     return replace(rank_detections(found, rule, ranking, hardest, name_of_set(truth)), rejected=rejected)

@@ -6,20 +6,29 @@ from typing import Any, Literal
 import numpy as np
 
 from betastar.analysis.options import RankOptions
-from betastar.api.parameters import Parameter, documented, picked
-from betastar.api.thresholds import ByHand, Saved, rank_detections, threshold_rule
+from betastar.api.parameters import Parameter, documented
+from betastar.api.thresholds import (
+    ByHand,
+    Saved,
+    as_texts,
+    check_hardest,
+    completed,
+    rank_detections,
+    saved_thresholds,
+    threshold_rule,
+)
 from betastar.counting.events import event_detections
 from betastar.errors import InputError
+from betastar.model.arguments import several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose
+from betastar.model.thresholds import Choose, Counting
 from betastar.readers.paths import name_of_set
 from betastar.readers.series import read_series
 from betastar.readers.series.series import SeriesOptions
 from betastar.spelling import option
 
 _OR_ARRAY = "With arrays, an array."
-_COUNTING = "pos_label", "neg_label", "spelling", "score_of", "convention", "alarm_size", "lower_is_positive"
 
 
 @documented(
@@ -103,8 +112,51 @@ def rank_events(
             "Time has no good parts to count, so events have no false-alarm rate. "
             f"Leave out {option('require_false_alarm_rate')}, and see the false alarms for each unit of time."
         )
-    rule, given = threshold_rule("events", locals(), dict.fromkeys(_COUNTING))
-    ranking = picked(RankOptions, given)
-    series_read = read_series(y_true, y_score, picked(SeriesOptions, given))
-    found = event_detections(series_read, rule, given["alarm_size"], bool(resamples))
+    check_hardest(hardest)
+    saved = saved_thresholds(thresholds)
+    asked = Counting(
+        pos_label=as_texts(pos_label),
+        neg_label=as_texts(neg_label),
+        spelling=spelling,
+        score_of=score_of,
+        convention=convention,
+        lower_is_positive=lower_is_positive,
+        alarm_size=alarm_size,
+    )
+    counting = completed(asked, saved, "events")
+    reading = SeriesOptions(
+        time=time,
+        series=series,
+        pos_label=counting.pos_label,
+        neg_label=counting.neg_label,
+        truth_file=truth_file,
+        methods=methods,
+        by=by,
+        header=header,
+        keep=keep,
+        spelling=counting.spelling,
+        score_of=counting.score_of,
+        time_format=time_format,
+        convention=counting.convention,
+        encoding=encoding,
+        sheet=sheet,
+        cluster=cluster,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        require_recall=require_recall,
+        require_false_alarm_rate=require_false_alarm_rate,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
+    rule = threshold_rule("events", counting, ranking, choose, min_recall, threshold, saved)
+    series_read = read_series(y_true, y_score, reading)
+    found = event_detections(series_read, rule, counting.alarm_size, bool(resamples))
     return rank_detections(found, rule, ranking, hardest, name_of_set(truth_file, y_score))

@@ -8,8 +8,9 @@ import numpy as np
 
 from betastar.analysis.analyse import analyse
 from betastar.analysis.options import RankOptions
-from betastar.api.parameters import IGNORED_LABEL, documented, picked
+from betastar.api.parameters import IGNORED_LABEL, documented
 from betastar.counting.labels import label_table, table_of
+from betastar.model.arguments import several, whole_seed
 from betastar.model.averaging import leaderboards
 from betastar.model.counts.table import Average, Empty
 from betastar.model.groups import Groups
@@ -56,8 +57,26 @@ def count_labels(
     >>> count_labels([1, 1, 0, 0], {"bold": [1, 1, 1, 0], "shy": [1, 0, 0, 0]}).recall
     array([1. , 0.5])
     """
-    table = label_table(y_true, y_pred, picked(CaseOptions, locals()))
-    return leaderboards(table, average, empty, each_class)
+    reading = CaseOptions(
+        pos_label=pos_label,
+        neg_label=neg_label,
+        ignore=ignore,
+        invalid=invalid,
+        label_separator=label_separator,
+        truth_file=truth_file,
+        id=id,
+        methods=methods,
+        by=by,
+        cluster=cluster,
+        header=header,
+        keep=keep,
+        spelling=spelling,
+        encoding=encoding,
+        sheet=sheet,
+        average=average,
+        each_class=each_class,
+    )
+    return leaderboards(label_table(y_true, y_pred, reading), average, empty, each_class)
 
 
 @documented(y_pred=PREDICTED, ignore=IGNORED_LABEL)
@@ -100,6 +119,40 @@ def rank_labels(
     >>> rank_labels([*"aabbcc"], {"ash": [*"aabbca"], "elm": [*"abbbcb"]}, average="macro").first
     ['ash']
     """
-    reading, ranking = picked(CaseOptions, locals()), picked(RankOptions, locals())
+    reading = CaseOptions(
+        pos_label=pos_label,
+        neg_label=neg_label,
+        ignore=ignore,
+        invalid=invalid,
+        label_separator=label_separator,
+        truth_file=truth_file,
+        id=id,
+        methods=methods,
+        by=by,
+        cluster=cluster,
+        header=header,
+        keep=keep,
+        spelling=spelling,
+        keep_going=keep_going,
+        encoding=encoding,
+        sheet=sheet,
+        average=average,
+        each_class=each_class,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        each_class=each_class,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+        require_recall=require_recall,
+        require_false_alarm_rate=require_false_alarm_rate,
+    )
     cases = read_labels(y_true, y_pred, reading)
     return replace(analyse(table_of(cases), ranking), rejected=cases.rejected)

@@ -10,32 +10,32 @@ import numpy as np
 from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import is_judged
 from betastar.api.masks import CLASS_NAMES
-from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, documented, picked
-from betastar.api.thresholds import ByHand, Saved, rank_source, threshold_rule
+from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, documented
+from betastar.api.thresholds import (
+    ByHand,
+    Saved,
+    as_texts,
+    check_hardest,
+    completed,
+    rank_source,
+    saved_thresholds,
+    threshold_rule,
+)
 from betastar.core.threads import THREADS
 from betastar.counting.images.counter import UNITS, ImageCounter, ImageOptions
 from betastar.counting.images.matching import MatchRule
 from betastar.counting.maps import MapSource
 from betastar.counting.maps.sweeps import MapReader
 from betastar.errors import InputError
-from betastar.model.arguments import check_share, is_path, several
+from betastar.model.arguments import check_share, is_path, several, whole_seed
 from betastar.model.averaging import MEANS_OF_CLASSES
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose, Setting, ThresholdRule
+from betastar.model.thresholds import Choose, Counting, ThresholdRule
 from betastar.readers.images.colours import Value
 from betastar.readers.images.inputs import Predictions
 from betastar.readers.paths import name_of_set
 from betastar.spelling import option
-
-_COUNTING: dict[str, Setting | None] = {
-    **dict.fromkeys(
-        ["positive", "ignore", "instances", "convention", "alarm_size", "resize", "lower_is_positive"]
-    ),
-    "match": "cover",
-    "min_iou": 0.1,
-    "min_area": 0,
-}
 
 
 @documented(
@@ -102,11 +102,58 @@ def rank_maps(
         match = "iou"
     if recall_of is not None and threshold is None and thresholds is None and require_recall is None:
         choose = choose or "recall"
-    positive, ignore = _as_numbers(positive), _as_numbers(ignore)
-    rule, given = threshold_rule("maps", locals(), _COUNTING)
-    ranking = picked(RankOptions, given)
-    if given["match"] != "iou":
-        rule = replace(rule, options={key: value for key, value in rule.options.items() if key != "min_iou"})
+    check_hardest(hardest)
+    saved = saved_thresholds(thresholds)
+    asked = Counting(
+        positive=_value_texts(positive),
+        ignore=_value_texts(ignore),
+        instances=instances,
+        convention=convention,
+        resize=resize,
+        lower_is_positive=lower_is_positive,
+        match=match,
+        min_iou=min_iou,
+        min_area=min_area,
+        alarm_size=alarm_size,
+    )
+    counting = completed(asked, saved, "maps")
+    reading = ImageOptions(
+        positive=counting.positive,
+        ignore=counting.ignore,
+        instances=counting.instances,
+        roi=roi,
+        images=images,
+        convention=counting.convention,
+        class_names=class_names,
+        dimensions=dimensions,
+        by=by,
+        match=counting.match or "cover",
+        min_iou=0.1 if counting.min_iou is None else counting.min_iou,
+        alarm_size=counting.alarm_size,
+        min_area=counting.min_area or 0,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        cluster=cluster,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        require_recall=require_recall,
+        require_false_alarm_rate=require_false_alarm_rate,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
+    # The thresholds keep the defaults too.
+    overlap = reading.min_iou if reading.match == "iou" else None
+    counting = replace(counting, match=reading.match, min_iou=overlap, min_area=reading.min_area)
+    rule = threshold_rule("maps", counting, ranking, choose, min_recall, threshold, saved)
     _check(rule, recall_of, average)
     check_share(option("max_fpr"), max_fpr)
     unit = recall_of or _deciding_unit(rule, is_judged(ranking))
@@ -114,16 +161,18 @@ def rank_maps(
     has_image_thresholds = not (recall_of or is_judged(ranking) or _aims_at_recall(rule))
     # Arrays are not sent to other processes unless that is asked for, so threads use the cores.
     threads = THREADS if jobs is None and not scheduler and not is_path(truth) else 1
-    counter = ImageCounter.of(truth, predictions, picked(ImageOptions, given))
+    counter = ImageCounter.of(truth, predictions, reading)
     source = MapSource(
-        counter, MapReader(rule, given["resize"], threads), unit, has_image_thresholds, max_fpr
+        counter, MapReader(rule, counting.resize, threads), unit, has_image_thresholds, max_fpr
     )
     return replace(rank_source(source, rule, ranking, hardest, name_of_set(truth)), max_fpr=max_fpr)
 
 
-def _as_numbers(values: Value | Sequence[Value]) -> list[Value]:
+def _value_texts(values: Value | Sequence[Value]) -> tuple[str, ...]:
     """In a mask, True is the value 1."""
-    return [int(value) if isinstance(value, bool | np.bool_) else value for value in several(values)]
+    return as_texts(
+        [int(value) if isinstance(value, bool | np.bool_) else value for value in several(values)]
+    )
 
 
 def _aims_at_recall(rule: ThresholdRule) -> bool:
@@ -148,7 +197,7 @@ def _check(rule: ThresholdRule, recall_of: str | None, average: Average | None) 
             f"{option('average', average)} is over classes, and maps have none. "
             f"Rank each category apart with {option('by')}, which also gives their means."
         )
-    if rule.aim and rule.aim.is_promised and rule.options["match"] == "iou":
+    if rule.aim and rule.aim.is_promised and rule.counting.match == "iou":
         raise InputError(
             "A match by IoU can come and go as the threshold falls, so no threshold can be promised. "
             f"Match by cover, or choose on other cases and give {option('thresholds')}."

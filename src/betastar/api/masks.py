@@ -10,10 +10,11 @@ import numpy as np
 from betastar.analysis.analyse import analyse_units
 from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import judge
-from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, Parameter, documented, picked
+from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, Parameter, documented
 from betastar.counting.images.counter import ImageOptions
 from betastar.counting.images.matching import MatchRule
 from betastar.counting.masks import mask_tables
+from betastar.model.arguments import several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.units import UnitRanking
 from betastar.readers.images.colours import Value
@@ -70,7 +71,41 @@ def rank_masks(
     >>> found.first("pixel"), found.first("defect")
     (['broad'], ['keen'])
     """
-    reading, ranking = picked(ImageOptions, locals()), picked(RankOptions, locals())
+    reading = ImageOptions(
+        positive=positive,
+        ignore=ignore,
+        invert=invert,
+        instances=instances,
+        class_names=class_names,
+        dimensions=dimensions,
+        roi=roi,
+        images=images,
+        convention=convention,
+        by=by,
+        match=match,
+        min_iou=min_iou,
+        alarm_size=alarm_size,
+        min_area=min_area,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        cluster=cluster,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        each_class=each_class,
+        require_recall=require_recall,
+        require_false_alarm_rate=require_false_alarm_rate,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
     tables = mask_tables(truth, predictions, reading, average, each_class)
     requirement = judge(tables["defect"], ranking, "defect", tables["image"], name=name_of_set(truth))
     return replace(analyse_units(tables, ranking), requirement=requirement)

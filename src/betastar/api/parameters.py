@@ -2,7 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar, cast, get_args
 
@@ -12,7 +12,6 @@ from betastar.model.averaging import AVERAGES
 from betastar.model.counts.table import Empty
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Options = TypeVar("Options")
 Topic = Literal[
     "Input", "Matching", "Thresholds", "Pass or fail", "Ranking", "Evidence", "Output", "Large jobs"
 ]
@@ -239,11 +238,6 @@ def documented(**particular: str | Parameter) -> Callable[[Function], Function]:
         return cast(Function, guided(function, [name for name in described if described[name].repeats]))
 
     return decorate
-
-
-def picked(kind: Callable[..., Options], given: Mapping[str, Any]) -> Options:
-    """A dataclass of options, from those of a function's arguments that have their names."""
-    return kind(**{name: given[name] for name in inspect.signature(kind).parameters if name in given})
 
 
 def _described(name: str, particular: str | Parameter | None) -> Parameter:

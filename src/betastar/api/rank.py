@@ -1,6 +1,7 @@
 """Rank what is already counted: leaderboards, count tables and results tables."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from betastar.analysis.analyse import analyse, analyse_units
 from betastar.analysis.options import RankOptions
 from betastar.analysis.study import study_of
-from betastar.api.parameters import TABLES, documented, picked
+from betastar.api.parameters import documented
 from betastar.errors import InputError
+from betastar.model.arguments import several, whole_seed
 from betastar.model.counts.table import Average, CountTable, CountTables, Empty
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
@@ -17,9 +19,6 @@ from betastar.model.results.study import Study
 from betastar.readers.results import read_results
 from betastar.readers.results.options import Repeats, Scale, TableOptions
 from betastar.spelling import option
-
-READING = *TABLES, "cluster", "score_columns"
-"""The parameters that say how to read a table."""
 
 
 @documented(source="A leaderboard, a count table, a result's `tally`, or results tables as paths or a frame.")
@@ -63,21 +62,44 @@ def rank(
     >>> verdict.beta, [board.names[row] for row in verdict.ranking.order]
     (0.7, ['B', 'A', 'C'])
     """
-    given = locals()
-    options, defaults = picked(RankOptions, given), rank.__kwdefaults__ or {}
-    for name in ("case", "class_column", "cluster", "runs", "folds"):
-        if not isinstance(given[name], str | None):
-            raise InputError(
-                f"{option(name)} is the heading of a column here. Arrays of them go where the cases are "
-                "counted, as in rank_labels or CountTable.from_counts."
-            )
-    if not isinstance(source, Leaderboard | Groups | CountTable | CountTables):
-        source = read_results(source, picked(TableOptions, given))
-    elif reading := [name for name in READING if given.get(name) != defaults.get(name)]:
-        raise InputError(
-            f"{option(min(reading))} says how to read a table, and this is read already. Leave it out."
-        )
-    return analyse_units(source, options) if isinstance(source, CountTables) else analyse(source, options)
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        each_class=each_class,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
+    _check_headings(case=case, class_column=class_column, cluster=cluster, runs=runs, folds=folds)
+    reading = partial(
+        TableOptions,
+        columns=columns,
+        where=where,
+        by=by,
+        repeats=repeats,
+        runs=runs,
+        folds=folds,
+        prior=prior,
+        case=case,
+        class_column=class_column,
+        header=header,
+        keep=keep,
+        scale=scale,
+        encoding=encoding,
+        sheet=sheet,
+        cluster=cluster,
+        score_columns=score_columns,
+    )
+    if isinstance(source, Leaderboard | Groups | CountTable | CountTables):
+        _refuse_reading(reading.keywords)
+    else:
+        source = read_results(source, reading())
+    return analyse_units(source, ranking) if isinstance(source, CountTables) else analyse(source, ranking)
 
 
 @documented(groups="What `read_groups` or `count_labels` gives, or a dict of leaderboards.")
@@ -94,9 +116,35 @@ def study(
     roc: bool = False,
 ) -> Study:
     """Rank each group as `rank` does, and sum up how the optimal β varies between them."""
-    options = picked(RankOptions, locals())
+    ranking = RankOptions(
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
     if not isinstance(groups, Groups | Mapping):
         raise TypeError(f"A study needs groups, not a {type(groups).__name__}. See betastar.read_groups.")
     if not isinstance(groups, Groups):
         groups = Groups(tuple(({"group": str(name)}, board) for name, board in groups.items()))
-    return study_of(groups, options)
+    return study_of(groups, ranking)
+
+
+def _check_headings(**headings: object) -> None:
+    for keyword, heading in headings.items():
+        if not isinstance(heading, str | None):
+            raise InputError(
+                f"{option(keyword)} is the heading of a column here. Arrays of them go where the cases are "
+                "counted, as in rank_labels or CountTable.from_counts."
+            )
+
+
+def _refuse_reading(reading: Mapping[str, object]) -> None:
+    for keyword in sorted(reading):
+        if reading[keyword] != getattr(TableOptions, keyword):
+            raise InputError(
+                f"{option(keyword)} says how to read a table, and this is read already. Leave it out."
+            )

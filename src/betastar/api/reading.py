@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from betastar.api.parameters import PARAMETERS, documented, picked
+from betastar.api.parameters import PARAMETERS, documented
 from betastar.errors import InputError
 from betastar.model.averaging import leaderboards
 from betastar.model.counts.table import CountTable, CountTables
@@ -36,7 +36,22 @@ def read_leaderboard(
     sheet: str | None = None,
 ) -> Leaderboard:
     """Read one leaderboard from tables that have a row for each method."""
-    found = _read(locals())
+    reading = TableOptions(
+        columns=columns,
+        where=where,
+        by=by,
+        repeats=repeats,
+        runs=runs,
+        folds=folds,
+        prior=prior,
+        header=header,
+        keep=keep,
+        scale=scale,
+        encoding=encoding,
+        sheet=sheet,
+        score_columns=scores,
+    )
+    found = _read(source, reading)
     if isinstance(found, Groups):
         keys = [key for key, _ in found.boards] + [skipped.group for skipped in found.skipped]
         raise InputError(
@@ -65,14 +80,29 @@ def read_groups(
     sheet: str | None = None,
 ) -> Groups:
     """Read a leaderboard for each value of `by`, or for each table or pair of columns."""
-    found = _read(locals())
+    reading = TableOptions(
+        columns=columns,
+        where=where,
+        by=by,
+        repeats=repeats,
+        runs=runs,
+        folds=folds,
+        prior=prior,
+        header=header,
+        keep=keep,
+        scale=scale,
+        encoding=encoding,
+        sheet=sheet,
+        score_columns=scores,
+    )
+    found = _read(source, reading)
     if isinstance(found, Leaderboard):
         raise InputError(f"{found.source}: It holds one leaderboard. Name the groups' column with by=.")
     return found
 
 
-def _read(given: Mapping[str, Any]) -> Leaderboard | Groups:
-    found = read_results(given["source"], picked(TableOptions, {**given, "score_columns": given["scores"]}))
+def _read(source: Any, reading: TableOptions) -> Leaderboard | Groups:
+    found = read_results(source, reading)
     if isinstance(found, CountTables):
         found = found.shared
     if isinstance(found, CountTable):

@@ -9,29 +9,27 @@ import numpy as np
 
 from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import is_judged
-from betastar.api.parameters import IGNORED_LABEL, documented, picked
-from betastar.api.thresholds import ByHand, Saved, rank_source, threshold_rule
+from betastar.api.parameters import IGNORED_LABEL, documented
+from betastar.api.thresholds import (
+    ByHand,
+    Saved,
+    as_texts,
+    check_hardest,
+    completed,
+    rank_source,
+    saved_thresholds,
+    threshold_rule,
+)
 from betastar.core.thresholds.binomial import positives_needed
 from betastar.counting.scores import ScoreSource
-from betastar.model.arguments import check_share, several
+from betastar.model.arguments import check_share, several, whole_seed
 from betastar.model.averaging import group_boards
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose
+from betastar.model.thresholds import Choose, Counting
 from betastar.readers.cases import CaseOptions, read_scores
 from betastar.readers.paths import name_of_set
 from betastar.spelling import option
-
-_COUNTING = (
-    "pos_label",
-    "neg_label",
-    "ignore",
-    "spelling",
-    "score_of",
-    "lower_is_positive",
-    "average",
-    "each_class",
-)
 
 
 @documented(
@@ -86,8 +84,55 @@ def rank_scores(
     >>> found.scorers[0].operating_point
     OperatingPoint(threshold=0.3, comparison='>=', tp=4, fp=3, fn=0, tn=2)
     """
-    rule, given = threshold_rule("scores", locals(), dict.fromkeys(_COUNTING))
-    reading, ranking = picked(CaseOptions, given), picked(RankOptions, given)
+    check_hardest(hardest)
+    saved = saved_thresholds(thresholds)
+    asked = Counting(
+        pos_label=as_texts(pos_label),
+        neg_label=as_texts(neg_label),
+        ignore=as_texts(ignore),
+        spelling=spelling,
+        score_of=score_of,
+        lower_is_positive=lower_is_positive,
+        average=average,
+        each_class=each_class,
+    )
+    counting = completed(asked, saved, "scores")
+    reading = CaseOptions(
+        pos_label=counting.pos_label,
+        neg_label=counting.neg_label,
+        ignore=counting.ignore,
+        truth_file=truth_file,
+        id=id,
+        methods=methods,
+        by=by,
+        header=header,
+        keep=keep,
+        spelling=counting.spelling,
+        score_of=counting.score_of,
+        keep_going=keep_going,
+        encoding=encoding,
+        sheet=sheet,
+        lower_is_positive=counting.lower_is_positive,
+        average=counting.average,
+        each_class=counting.each_class,
+        cluster=cluster,
+    )
+    ranking = RankOptions(
+        average=counting.average,
+        empty=empty,
+        each_class=counting.each_class,
+        require_recall=require_recall,
+        require_false_alarm_rate=require_false_alarm_rate,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+        roc=roc,
+    )
+    rule = threshold_rule("scores", counting, ranking, choose, min_recall, threshold, saved)
     check_share(option("max_fpr"), max_fpr)
     wanted_bounds = tuple(several(wanted_bounds))
     for bound in wanted_bounds:

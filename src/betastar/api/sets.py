@@ -9,8 +9,9 @@ import numpy as np
 
 from betastar.analysis.analyse import analyse
 from betastar.analysis.options import RankOptions
-from betastar.api.parameters import Parameter, documented, picked
+from betastar.api.parameters import Parameter, documented
 from betastar.counting.sets import set_table
+from betastar.model.arguments import several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Verdict
@@ -64,7 +65,34 @@ def rank_sets(
     >>> rank_sets([{"US", "Na"}, {"Rome"}], {"ash": [["US"], ["Rome"]], "elm": [["us"], ["Rome"]]}).first
     ['ash']
     """
-    reading, ranking = picked(CaseOptions, locals()), picked(RankOptions, locals())
+    reading = CaseOptions(
+        label_separator=label_separator,
+        spelling=spelling,
+        truth_file=truth_file,
+        id=id,
+        methods=methods,
+        by=by,
+        cluster=cluster,
+        header=header,
+        keep=keep,
+        keep_going=keep_going,
+        encoding=encoding,
+        sheet=sheet,
+        average=average,
+        each_class=each_class,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        each_class=each_class,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+    )
     true, cases = read_sets(y_true, y_pred, reading, class_column)
     table = replace(
         set_table(true, cases.methods, None if class_column is None else itemgetter(0)),

@@ -8,8 +8,9 @@ import numpy as np
 
 from betastar.analysis.analyse import analyse
 from betastar.analysis.options import RankOptions
-from betastar.api.parameters import Parameter, documented, picked
+from betastar.api.parameters import Parameter, documented
 from betastar.counting.spans import span_table
+from betastar.model.arguments import several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Verdict
@@ -83,6 +84,28 @@ def rank_spans(
     >>> rank_spans([[(0, 9, "PER")]], {"whole": [[(0, 9, "PER")]], "half": [[(0, 3, "PER")]]}).first
     ['whole']
     """
-    reading, ranking = picked(SpanOptions, locals()), picked(RankOptions, locals())
+    reading = SpanOptions(
+        truth_file=truth_file,
+        methods=methods,
+        id=id,
+        class_column=class_column,
+        header=header,
+        spelling=spelling,
+        as_written=as_written,
+        keep_going=keep_going,
+        encoding=encoding,
+    )
+    ranking = RankOptions(
+        average=average,
+        empty=empty,
+        each_class=each_class,
+        at=at,
+        resamples=resamples,
+        seed=whole_seed(seed),
+        confidence=confidence,
+        betas=several(betas),
+        recall_share=recall_share,
+        scores=scores,
+    )
     text = read_spans(y_true, y_pred, reading)
     return replace(analyse(span_table(text, pos_label, cluster), ranking), rejected=text.rejected)

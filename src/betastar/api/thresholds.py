@@ -3,9 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
-from typing import Any, cast
-
-import numpy as np
 
 from betastar.analysis.analyse import analyse_boards, analyse_units
 from betastar.analysis.options import RankOptions
@@ -22,49 +19,83 @@ from betastar.model.results.study import Study
 from betastar.model.results.units import UnitRanking
 from betastar.model.results.verdict import Verdict
 from betastar.model.scored import Source
-from betastar.model.thresholds import Setting, ThresholdRule, Thresholds
+from betastar.model.thresholds import Choose, Counting, Setting, ThresholdRule, Thresholds
 from betastar.readers.cells import as_text
 from betastar.spelling import option
 from betastar.words import listed, quoted
 
 ByHand = float | Mapping[str, float] | None
 Saved = Thresholds | ScoreRanking | str | PathLike[str] | None
-_RULE = (
-    *("choose", "min_recall", "lower_is_positive", "at", "average", "empty", "confidence"),
-    *("require_recall", "require_false_alarm_rate"),
-)
-_LISTS = "pos_label", "neg_label", "positive", "ignore"
+
+
+def check_hardest(hardest: int) -> None:
+    if hardest < 0:
+        raise InputError(f"{option('hardest')} is {hardest}. Give a whole number from 0 up.")
+
+
+def saved_thresholds(thresholds: Saved) -> Thresholds | None:
+    if isinstance(thresholds, str | PathLike):
+        from betastar.readers.thresholds import read_thresholds
+
+        return read_thresholds(thresholds)
+    if isinstance(thresholds, ScoreRanking):
+        return thresholds.thresholds
+    if thresholds is None or isinstance(thresholds, Thresholds):
+        return thresholds
+    raise InputError(
+        f"thresholds takes those of a result, or their file. Give numbers to {option('threshold')} instead."
+    )
+
+
+def as_texts(labels: object) -> tuple[str, ...]:
+    """One label or several, as a thresholds file holds them."""
+    return tuple(dict.fromkeys(map(_text, several(labels))))
+
+
+def completed(asked: Counting, saved: Thresholds | None, command: str) -> Counting:
+    """Saved thresholds bring the options that they were set with. One that differs from theirs is refused."""
+    if saved is None or saved.counting is None or saved.command != command:
+        return asked
+    counting = saved.counting
+    if asked.average or asked.each_class:
+        # Classes may be combined in another way than they were: one threshold for all holds for each, say.
+        counting = replace(counting, average=asked.average, each_class=asked.each_class)
+    then = counting.keywords()
+    for keyword, now in asked.keywords().items():
+        if _unordered(now) != _unordered(then.get(keyword)):
+            before = (
+                f"with {option(keyword, then[keyword])}" if keyword in then else f"without {option(keyword)}"
+            )
+            raise InputError(
+                f"{saved.place}: they were set {before}, so they do not hold with {option(keyword, now)}. "
+                "Leave that out, to count by the same rules, or choose them again with it."
+            )
+    return counting
 
 
 def threshold_rule(
-    command: str, arguments: Mapping[str, Any], counting: Mapping[str, Setting | None]
-) -> tuple[ThresholdRule, dict[str, Any]]:
-    """The rule that a function's arguments ask for; and those arguments, completed.
-
-    `counting` has the default of each that decides what is counted. One that is not given is taken from
-    saved thresholds, and one that differs from theirs is refused.
-    """
-    if arguments["hardest"] < 0:
-        raise InputError(f"{option('hardest')} is {arguments['hardest']}. Give a whole number from 0 up.")
-    saved = _loaded(arguments["thresholds"])
-    given = dict(arguments)
-    options = {}
-    for keyword, default in counting.items():
-        setting = _setting(keyword, arguments[keyword])
-        if saved and saved.options is not None and saved.command == command and _binds(keyword, arguments):
-            default = saved.options.get(keyword, default)
-            if setting is not None and _spelled(setting) != _spelled(default):
-                raise _differs(saved, keyword, default, setting)
-        if setting is not None:
-            options[keyword] = setting
-        elif default is not None:
-            options[keyword] = given[keyword] = default
-    by_hand = given["threshold"]
-    if isinstance(by_hand, tuple | list):
-        by_hand = _as_typed(by_hand)
-    settings = {keyword: given[keyword] for keyword in _RULE if keyword in given}
-    rule = ThresholdRule.of(command, threshold=by_hand, thresholds=saved, **settings)
-    return replace(rule, options=options), given
+    command: str,
+    counting: Counting,
+    ranking: RankOptions,
+    choose: Choose | None,
+    min_recall: float | None,
+    threshold: ByHand,
+    saved: Thresholds | None,
+) -> ThresholdRule:
+    return ThresholdRule.of(
+        command,
+        choose=choose,
+        min_recall=min_recall,
+        threshold=_as_typed(threshold) if isinstance(threshold, tuple | list) else threshold,
+        thresholds=saved,
+        counting=counting,
+        at=ranking.at,
+        average=ranking.average,
+        empty=ranking.empty,
+        confidence=ranking.confidence,
+        require_recall=ranking.require_recall,
+        require_false_alarm_rate=ranking.require_false_alarm_rate,
+    )
 
 
 def rank_source(
@@ -82,9 +113,10 @@ def rank_source(
     ranking: Verdict | Study | UnitRanking
     if isinstance(tally, CountTables):
         ranking = analyse_units(tally, options)
-        if tally.targets and (size := tally.targets.matching.get("alarm_size")):
+        size = tally.targets.matching.get("alarm_size") if tally.targets else None
+        if isinstance(size, int | float):
             # Other cases have another median size, so the thresholds must carry this one.
-            rule = replace(rule, options={**rule.options, "alarm_size": cast(float, size)})
+            rule = replace(rule, counting=replace(rule.counting, alarm_size=size))
     else:
         ranking = analyse_boards(tally, options)
     found = ScoreRanking(scorers, rule, terms, ranking, name, source.cases, chosen_here, source.fingerprints)
@@ -125,51 +157,15 @@ def _chosen_here(source: Source, rule: ThresholdRule) -> tuple[str, ...]:
     return tuple(dict.fromkeys(unit.method for unit in source.units)) if rule.aim else ()
 
 
-def _binds(keyword: str, arguments: Mapping[str, object]) -> bool:
-    """Classes may be combined in another way than they were: one threshold for all holds for each, say."""
-    combining = "average", "each_class"
-    return keyword not in combining or not any(map(arguments.get, combining))
-
-
-def _setting(keyword: str, value: object) -> Setting | None:
-    """An argument as a thresholds file holds it. None if it was not given."""
-    if keyword in _LISTS:
-        return list(dict.fromkeys(map(_text, several(value)))) or None
-    value = value.item() if isinstance(value, np.generic) else value
-    return None if value is False else cast(Setting | None, value)
-
-
 def _text(label: object) -> str:
     if isinstance(label, tuple):  # A colour.
         return ",".join(map(str, label))
     return label if isinstance(label, str) else as_text(label)
 
 
-def _spelled(setting: Setting | None) -> object:
+def _unordered(setting: Setting | None) -> object:
     """The order of labels does not matter."""
     return set(setting) if isinstance(setting, list) else setting
-
-
-def _differs(saved: Thresholds, keyword: str, before: Setting | None, now: Setting) -> InputError:
-    then = f"without {option(keyword)}" if before is None else f"with {option(keyword, before)}"
-    return InputError(
-        f"{saved.place}: they were set {then}, so they do not hold with {option(keyword, now)}. "
-        "Leave that out, to count by the same rules, or choose them again with it."
-    )
-
-
-def _loaded(thresholds: object) -> Thresholds | None:
-    if isinstance(thresholds, str | PathLike):
-        from betastar.readers.thresholds import read_thresholds
-
-        return read_thresholds(thresholds)
-    if isinstance(thresholds, ScoreRanking):
-        return thresholds.thresholds
-    if thresholds is None or isinstance(thresholds, Thresholds):
-        return thresholds
-    raise InputError(
-        f"thresholds takes those of a result, or their file. Give numbers to {option('threshold')} instead."
-    )
 
 
 def _as_typed(texts: Sequence[object]) -> ByHand:

@@ -38,7 +38,7 @@ class ScoreSource:
         self, cases: ScoredCases, rule: ThresholdRule, max_fpr: float, boards: BoardsOf, keeps_all: bool
     ) -> None:
         self.rule, self.max_fpr, self.boards, self.tasks = rule, max_fpr, boards, list(cases.tasks())
-        self.source, self.notes, self.by_class = cases.source, cases.notes, "each_class" in rule.options
+        self.source, self.notes, self.by_class = cases.source, cases.notes, rule.counting.each_class
         self.counted = [task for task in self.tasks if task.scores and (keeps_all or task.truth.any())]
         self.rows = [(task, method) for task in self.counted for method in task.scores]
         # The classes of a group share its cases.

@@ -19,6 +19,11 @@ def is_path(given: object) -> bool:
     return isinstance(given, str | PathLike)
 
 
+def whole_seed(seed: "int | np.random.Generator") -> int:
+    """A result names its seed, with which the run can be repeated. So a generator draws one."""
+    return seed if isinstance(seed, int | np.integer) else int(np.random.default_rng(seed).integers(2**32))
+
+
 def check_beta(beta: float) -> float:
     if not beta >= 0:
         raise InputError(f"β is {beta:g}. Give a number from 0 (precision) to inf (recall).")

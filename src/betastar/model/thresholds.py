@@ -49,6 +49,43 @@ class Aim:
 
 
 @dataclass(frozen=True)
+class Counting:
+    """The options that decide what is counted, and so travel with thresholds. None stands for not given."""
+
+    pos_label: tuple[str, ...] = ()
+    neg_label: tuple[str, ...] = ()
+    positive: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    spelling: Literal["exact", "loose"] | None = None
+    score_of: Literal["positive", "predicted"] | None = None
+    instances: bool = False
+    convention: Literal["cdnet", "nab"] | None = None
+    shape: Literal["box", "mask"] | None = None
+    resize: bool = False
+    lower_is_positive: bool = False
+    match: Literal["iou", "touch", "cover"] | None = None
+    min_iou: float | None = None
+    min_area: int | float | None = None
+    alarm_size: float | None = None
+    average: Average | None = None
+    each_class: bool = False
+
+    def keywords(self) -> dict[str, Setting]:
+        """Those that are set, as JSON can hold them.
+
+        >>> Counting(pos_label=("NG",), min_area=np.int64(0)).keywords()
+        {'pos_label': ['NG'], 'min_area': 0}
+        """
+        settings: dict[str, Setting] = {}
+        for keyword, value in vars(self).items():
+            if isinstance(value, np.generic):
+                value = value.item()
+            if value is not None and value is not False and value != ():
+                settings[keyword] = list(value) if isinstance(value, tuple) else value
+        return settings
+
+
+@dataclass(frozen=True)
 class Threshold:
     """That of one method in one group. None flags nothing."""
 
@@ -79,11 +116,14 @@ class Thresholds:
     date: str | None = None
     betastar: str | None = None
     """Its version."""
-    options: Mapping[str, Setting] | None = None
-    """Those that decided what was counted, by their keywords."""
+    counting: Counting | None = None
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     """For each method, that of the truth and its scores."""
     place: str = field(default="The thresholds", compare=False)
+
+    @property
+    def options(self) -> Mapping[str, Setting] | None:
+        return None if self.counting is None else self.counting.keywords()
 
     def of(self, method: str, group: Key | None = None) -> Threshold:
         """That of a method, in a group such as {"category": "tile"}."""
@@ -119,7 +159,7 @@ class Thresholds:
 
     @cached_property
     def _with_classes(self) -> set[object]:
-        entries = self.entries if (self.options or {}).get("each_class") else ()
+        entries = self.entries if self.counting and self.counting.each_class else ()
         return {(entry.method, frozenset(list(entry.group.items())[:-1])) for entry in entries}
 
 
@@ -133,8 +173,11 @@ class ThresholdRule:
     fixed: float | Mapping[str, float] | Thresholds | None = None
     confidence: float = 0.95
     """That of the bounds on recall."""
-    options: Mapping[str, Setting] = field(default_factory=dict)
-    """Those that decide what is counted."""
+    counting: Counting = field(default_factory=Counting)
+
+    @property
+    def options(self) -> Mapping[str, Setting]:
+        return self.counting.keywords()
 
     @classmethod
     def of(
@@ -145,7 +188,7 @@ class ThresholdRule:
         min_recall: float | None = None,
         threshold: float | Mapping[str, float] | None = None,
         thresholds: Thresholds | None = None,
-        lower_is_positive: bool = False,
+        counting: Counting | None = None,
         at: float | None = None,
         average: Average | None = None,
         empty: Empty | None = None,
@@ -154,7 +197,8 @@ class ThresholdRule:
         require_false_alarm_rate: float | None = None,
     ) -> Self:
         """From a command's options. Unless told otherwise, `scores` misses nothing and the others take F."""
-        comparison: Comparison = "<=" if lower_is_positive else ">="
+        counting = counting or Counting()
+        comparison: Comparison = "<=" if counting.lower_is_positive else ">="
         if choose not in (None, *get_args(Choose)):
             raise InputError(f'There is no rule "{choose}" to choose by. Take recall or best-f.')
         given = {"choose": choose, "min_recall": min_recall, "threshold": threshold, "thresholds": thresholds}
@@ -165,9 +209,9 @@ class ThresholdRule:
             raise InputError(f"{first} and {second} both set the threshold. Give one of them.")
         if thresholds is not None:
             _check_fit(thresholds, command, comparison)
-            return cls(command, comparison, None, thresholds, confidence)
+            return cls(command, comparison, None, thresholds, confidence, counting)
         if threshold is not None:
-            return cls(command, comparison, None, _by_hand(threshold), confidence)
+            return cls(command, comparison, None, _by_hand(threshold), confidence, counting)
         if require_recall is not None or require_false_alarm_rate is not None:
             aim = _promise(require_recall, setters)
         elif min_recall is not None:
@@ -177,7 +221,7 @@ class ThresholdRule:
         else:
             is_pooled = average in ("binary", "micro")
             aim = Aim(None, 1.0 if at is None else at, None if is_pooled else average, empty or "score")
-        return cls(command, comparison, aim, None, confidence)
+        return cls(command, comparison, aim, None, confidence, counting)
 
     @property
     def saved(self) -> Thresholds | None:
@@ -209,7 +253,7 @@ class ThresholdRule:
         """The threshold that was fixed beforehand. None if it is to be chosen."""
         fixed = self.fixed
         if isinstance(fixed, Thresholds):
-            if self.options.get("each_class") and (entry := fixed.of_class(method, group)):
+            if self.counting.each_class and (entry := fixed.of_class(method, group)):
                 return entry
             entry = fixed.of(method, group)
             had_positives = entry.counts.get("tp") or entry.counts.get("fn")

@@ -8,18 +8,30 @@ import msgspec
 
 from betastar.errors import InputError
 from betastar.model.counts.table import Average, Empty
-from betastar.model.thresholds import FORMAT, VERSION, Aim, Choose, Comparison, Threshold, Thresholds
+from betastar.model.thresholds import (
+    FORMAT,
+    VERSION,
+    Aim,
+    Choose,
+    Comparison,
+    Counting,
+    Threshold,
+    Thresholds,
+)
 from betastar.readers.paths import located
 from betastar.readers.raw import read_bytes
 from betastar.spelling import option
-from betastar.words import quoted
+from betastar.words import listed, quoted
 
 _Score = int | float | Literal["inf", "-inf"] | None
 
 
-class _Stamp(msgspec.Struct):
+class _Head(msgspec.Struct):
+    """What tells whether this betastar can read the rest."""
+
     format: object = None
     version: object = None
+    options: object = None
 
 
 class _Rule(msgspec.Struct, forbid_unknown_fields=True):
@@ -30,28 +42,6 @@ class _Rule(msgspec.Struct, forbid_unknown_fields=True):
     average: Average | None = None
     empty: Empty = "score"
     promised: bool = False
-
-
-class _Options(msgspec.Struct, forbid_unknown_fields=True):
-    """An option of a later betastar could change the counts, so it must not be passed over."""
-
-    pos_label: list[str] | None = None
-    neg_label: list[str] | None = None
-    positive: list[str] | None = None
-    ignore: list[str] | None = None
-    spelling: Literal["exact", "loose"] | None = None
-    score_of: Literal["positive", "predicted"] | None = None
-    convention: Literal["cdnet", "nab"] | None = None
-    shape: Literal["box", "mask"] | None = None
-    match: Literal["iou", "touch", "cover"] | None = None
-    min_iou: float | None = None
-    min_area: int | float | None = None
-    alarm_size: float | None = None
-    average: Average | None = None
-    each_class: bool | None = None
-    instances: bool | None = None
-    resize: bool | None = None
-    lower_is_positive: bool | None = None
 
 
 class _Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -72,7 +62,7 @@ class _File(msgspec.Struct):
     cases: int | None = None
     date: str | None = None
     betastar: str | None = None
-    options: _Options | None = None
+    options: Counting | None = None
     fingerprints: dict[str, str] | None = None
 
 
@@ -86,12 +76,12 @@ def read_thresholds(path: str | PathLike[str]) -> Thresholds:
         content = read_bytes(path)
     try:
         text = content.decode("utf-8-sig")
-        _check_stamp(msgspec.json.decode(text, type=_Stamp), path)
+        _check_head(msgspec.json.decode(text, type=_Head), path)
         file = msgspec.json.decode(text, type=_File)
         entries = _entries(file)
         if file.version > 1 and (file.options is None or file.fingerprints is None):
             raise ValueError("it lacks its options or its fingerprints")
-        if file.options and bool(file.options.lower_is_positive) != (file.comparison == "<="):
+        if file.options and file.options.lower_is_positive != (file.comparison == "<="):
             raise ValueError("its comparison is for the other direction than its options")
         if file.command == "maps" and file.rule.unit not in ("image", "pixel", "defect"):
             raise ValueError(f"maps have no unit {quoted(file.rule.unit)}")
@@ -102,12 +92,8 @@ def read_thresholds(path: str | PathLike[str]) -> Thresholds:
             f"{path}: this thresholds file is damaged: {str(error).replace('`', '')}. "
             f"Restore it, or write it again with {option('save_thresholds')}."
         ) from None
-    rule, options = file.rule, None
+    rule = file.rule
     aim = rule.choose and Aim(rule.min_recall, float(rule.beta), rule.average, rule.empty, rule.promised)
-    if file.options:
-        options = {
-            key: value for key, value in msgspec.structs.asdict(file.options).items() if value is not None
-        }
     return Thresholds(
         file.command,
         file.comparison,
@@ -118,24 +104,27 @@ def read_thresholds(path: str | PathLike[str]) -> Thresholds:
         file.cases,
         file.date,
         file.betastar,
-        options,
+        file.options,
         file.fingerprints or {},
         str(path),
     )
 
 
-def _check_stamp(stamp: _Stamp, path: object) -> None:
-    if stamp.format != FORMAT:
+def _check_head(head: _Head, path: object) -> None:
+    if head.format != FORMAT:
         raise InputError(
             f"{path}: this is not a thresholds file. Write one with {option('save_thresholds')}."
         )
-    if type(stamp.version) is not int or stamp.version < 1:
+    if type(head.version) is not int or head.version < 1:
         raise ValueError("it has no valid version")
-    if stamp.version > VERSION:
+    if head.version > VERSION:
         raise InputError(
-            f"{path}: this thresholds file is of version {stamp.version}, from a later betastar. "
+            f"{path}: this thresholds file is of version {head.version}, from a later betastar. "
             f"This one reads up to version {VERSION}, so upgrade it."
         )
+    # An option of a later betastar could change the counts, so it must not be passed over.
+    if isinstance(head.options, dict) and (unknown := head.options.keys() - vars(Counting())):
+        raise ValueError(f"its options hold {listed(sorted(unknown))}, which this betastar does not know")
 
 
 def _entries(file: _File) -> tuple[Threshold, ...]:

@@ -99,7 +99,7 @@ class ScoreRanking(RankingResult):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read, and what was left out."""
-        is_old = self.rule.saved is not None and self.rule.saved.options is None
+        is_old = self.rule.saved is not None and self.rule.saved.counting is None
         return (*self.ranking.notes, OLD_FILE) if is_old else self.ranking.notes
 
     @property
@@ -115,7 +115,7 @@ class ScoreRanking(RankingResult):
     @property
     def curves_count_as_ranked(self) -> bool:
         """Whether a curve's misses are the operating point's. Not so for maps that are matched by IoU."""
-        return self.rule.options.get("match") != "iou"
+        return self.rule.counting.match != "iou"
 
     @cached_property
     def thresholds(self) -> Thresholds:
@@ -138,7 +138,7 @@ class ScoreRanking(RankingResult):
             self.cases,
             self._date.isoformat(),
             version("betastar"),
-            rule.options,
+            rule.counting,
             self._fingerprints(),
         )
 
