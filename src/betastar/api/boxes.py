@@ -1,16 +1,15 @@
 """Rank object detectors by their boxes or outlines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
 from betastar.api.thresholds import (
-    ByHand,
     Saved,
     as_texts,
     check_hardest,
@@ -20,13 +19,20 @@ from betastar.api.thresholds import (
     threshold_rule,
 )
 from betastar.counting.boxes import box_detections
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import (
+    FilePath,
+    Values,
+    several,
+    whole_seed,
+)
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose, Counting
+from betastar.model.thresholds import ByHand, Choose, Counting
 from betastar.readers.boxes.options import BoxFormat, BoxOptions
 from betastar.readers.paths import name_of_set
 
+Boxes = FilePath | Mapping[str, object] | Values
+"""A file or a folder, or several; COCO's dict or list; or a dict of arrays for each image."""
 _FIELD = "a field of the truth's images, or folder."
 
 
@@ -59,10 +65,10 @@ _FIELD = "a field of the truth's images, or folder."
     cluster=Parameter(f"Resample by whole videos, say: {_FIELD}", "FIELD", topic="Evidence"),
 )
 def rank_boxes(
-    truth: Any,
-    predictions: Any,
+    truth: Boxes,
+    predictions: Mapping[str, Boxes] | Boxes,
     *,
-    class_names: str | Path | Sequence[str] | None = None,
+    class_names: str | Path | Sequence[str] | Mapping[int, str] | None = None,
     box_format: BoxFormat = "xyxy",
     pos_label: object = (),
     by: str | Sequence[str] = (),
@@ -92,7 +98,7 @@ def rank_boxes(
     cluster: str | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,

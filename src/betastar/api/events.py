@@ -1,14 +1,13 @@
 """Rank detectors on series in time."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
 from betastar.api.thresholds import (
-    ByHand,
     Saved,
     as_texts,
     check_hardest,
@@ -19,10 +18,16 @@ from betastar.api.thresholds import (
 )
 from betastar.counting.events import event_detections
 from betastar.errors import InputError
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import (
+    ByMethod,
+    Column,
+    Table,
+    several,
+    whole_seed,
+)
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose, Counting
+from betastar.model.thresholds import ByHand, Choose, Counting
 from betastar.readers.paths import name_of_set
 from betastar.readers.series import read_series
 from betastar.readers.series.series import SeriesOptions
@@ -60,16 +65,16 @@ _OR_ARRAY = "With arrays, an array."
     cluster="Resample whole clusters of series: a column, or folder.",
 )
 def rank_events(
-    y_true: Any,
-    y_score: Any,
+    y_true: Column | None,
+    y_score: ByMethod,
     *,
-    time: Any = None,
-    series: Any = None,
+    time: Column | None = None,
+    series: Column | None = None,
     pos_label: object = None,
     neg_label: object = None,
-    truth_file: Any = None,
-    methods: str | Sequence[str] = (),
-    by: Any = None,
+    truth_file: Table | None = None,
+    methods: str | Iterable[str] = (),
+    by: Column | None = None,
     header: int | Literal["none"] | None = None,
     keep: str | Sequence[str] = (),
     spelling: Literal["exact", "loose"] | None = None,
@@ -91,10 +96,10 @@ def rank_events(
     require_false_alarm_rate: float | None = None,
     at: float | None = None,
     resamples: int | None = None,
-    cluster: Any = None,
+    cluster: Column | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,
@@ -130,7 +135,7 @@ def rank_events(
         pos_label=counting.pos_label,
         neg_label=counting.neg_label,
         truth_file=truth_file,
-        methods=methods,
+        methods=several(methods),
         by=by,
         header=header,
         keep=keep,

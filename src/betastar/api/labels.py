@@ -1,22 +1,25 @@
 """Rank methods by their predicted labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from betastar.analysis.analyse import analyse
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import IGNORED_LABEL, documented
+from betastar.api.returns import LeaderboardOrGroups, VerdictOrStudy
 from betastar.counting.labels import label_table, table_of
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import (
+    ByMethod,
+    Column,
+    Table,
+    several,
+    whole_seed,
+)
 from betastar.model.averaging import leaderboards
 from betastar.model.counts.table import Average, Empty
-from betastar.model.groups import Groups
-from betastar.model.leaderboard import Leaderboard
-from betastar.model.results.study import Study
-from betastar.model.results.verdict import Verdict
 from betastar.readers.cases import read_labels
 from betastar.readers.cases.options import CaseOptions, Invalid
 
@@ -28,19 +31,19 @@ PREDICTED = (
 
 @documented(y_pred=PREDICTED, ignore=IGNORED_LABEL)
 def count_labels(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Column | None,
+    y_pred: ByMethod,
     *,
     pos_label: object = None,
     neg_label: object = None,
     ignore: object = None,
     invalid: Invalid | None = None,
     label_separator: str | None = None,
-    truth_file: Any = None,
-    id: Any = None,
-    methods: str | Sequence[str] = (),
-    by: Any = None,
-    cluster: Any = None,
+    truth_file: Table | None = None,
+    id: Column | None = None,
+    methods: str | Iterable[str] = (),
+    by: Column | None = None,
+    cluster: Column | None = None,
     header: int | Literal["none"] | None = None,
     keep: str | Sequence[str] = (),
     spelling: Literal["exact", "loose"] | None = None,
@@ -49,7 +52,7 @@ def count_labels(
     average: Average | None = None,
     empty: Empty = "score",
     each_class: bool = False,
-) -> Leaderboard | Groups:
+) -> LeaderboardOrGroups:
     """Count each method's hits, false alarms and misses. With `by` or `each_class` the result is `Groups`.
 
     Its `table` holds the counts of each case and class.
@@ -65,7 +68,7 @@ def count_labels(
         label_separator=label_separator,
         truth_file=truth_file,
         id=id,
-        methods=methods,
+        methods=several(methods),
         by=by,
         cluster=cluster,
         header=header,
@@ -76,24 +79,26 @@ def count_labels(
         average=average,
         each_class=each_class,
     )
-    return leaderboards(label_table(y_true, y_pred, reading), average, empty, each_class)
+    return cast(
+        LeaderboardOrGroups, leaderboards(label_table(y_true, y_pred, reading), average, empty, each_class)
+    )
 
 
 @documented(y_pred=PREDICTED, ignore=IGNORED_LABEL)
 def rank_labels(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Column | None,
+    y_pred: ByMethod,
     *,
     pos_label: object = None,
     neg_label: object = None,
     ignore: object = None,
     invalid: Invalid | None = None,
     label_separator: str | None = None,
-    truth_file: Any = None,
-    id: Any = None,
-    methods: str | Sequence[str] = (),
-    by: Any = None,
-    cluster: Any = None,
+    truth_file: Table | None = None,
+    id: Column | None = None,
+    methods: str | Iterable[str] = (),
+    by: Column | None = None,
+    cluster: Column | None = None,
     header: int | Literal["none"] | None = None,
     keep: str | Sequence[str] = (),
     spelling: Literal["exact", "loose"] | None = None,
@@ -107,13 +112,13 @@ def rank_labels(
     resamples: int | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,
     require_recall: float | None = None,
     require_false_alarm_rate: float | None = None,
-) -> Verdict | Study:
+) -> VerdictOrStudy:
     """Rank methods by their predicted labels. With `by` or `each_class` the result is a `Study`.
 
     >>> rank_labels([*"aabbcc"], {"ash": [*"aabbca"], "elm": [*"abbbcb"]}, average="macro").first
@@ -127,7 +132,7 @@ def rank_labels(
         label_separator=label_separator,
         truth_file=truth_file,
         id=id,
-        methods=methods,
+        methods=several(methods),
         by=by,
         cluster=cluster,
         header=header,
@@ -155,4 +160,4 @@ def rank_labels(
         require_false_alarm_rate=require_false_alarm_rate,
     )
     cases = read_labels(y_true, y_pred, reading)
-    return replace(analyse(table_of(cases), ranking), rejected=cases.rejected)
+    return cast(VerdictOrStudy, replace(analyse(table_of(cases), ranking), rejected=cases.rejected))

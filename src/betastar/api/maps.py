@@ -1,9 +1,9 @@
 """Score anomaly maps, and rank what they flag."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from betastar.analysis.requirement import is_judged
 from betastar.api.masks import CLASS_NAMES
 from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, documented
 from betastar.api.thresholds import (
-    ByHand,
     Saved,
     as_texts,
     check_hardest,
@@ -21,17 +20,22 @@ from betastar.api.thresholds import (
     saved_thresholds,
     threshold_rule,
 )
-from betastar.core.threads import THREADS
 from betastar.counting.images.counter import UNITS, ImageCounter, ImageOptions
 from betastar.counting.images.matching import MatchRule
 from betastar.counting.maps import MapSource
 from betastar.counting.maps.sweeps import MapReader
 from betastar.errors import InputError
-from betastar.model.arguments import check_share, is_path, several, whole_seed
+from betastar.model.arguments import (
+    Column,
+    Images,
+    check_share,
+    several,
+    whole_seed,
+)
 from betastar.model.averaging import MEANS_OF_CLASSES
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose, Counting, ThresholdRule
+from betastar.model.thresholds import ByHand, Choose, Counting, ThresholdRule
 from betastar.readers.images.colours import Value
 from betastar.readers.images.inputs import Predictions
 from betastar.readers.paths import name_of_set
@@ -46,14 +50,14 @@ from betastar.spelling import option
     min_iou="Match by IoU, with this least overlap. It is 0.1 if only the rule is given.",
 )
 def rank_maps(
-    truth: Any,
+    truth: Images,
     predictions: Predictions,
     *,
     positive: Value | Sequence[Value] = (),
     ignore: Value | Sequence[Value] = (),
     instances: bool = False,
-    roi: Any = None,
-    images: Any = None,
+    roi: Images | None = None,
+    images: Images | None = None,
     convention: Literal["cdnet"] | None = None,
     class_names: str | Path | Sequence[str] | None = None,
     dimensions: Literal[2, 3] | None = None,
@@ -80,10 +84,10 @@ def rank_maps(
     require_false_alarm_rate: float | None = None,
     at: float | None = None,
     resamples: int | None = None,
-    cluster: Any = None,
+    cluster: Column | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,
@@ -159,12 +163,8 @@ def rank_maps(
     unit = recall_of or _deciding_unit(rule, is_judged(ranking))
     # A recall is counted at one threshold in all units. At a best F, whole images have their own.
     has_image_thresholds = not (recall_of or is_judged(ranking) or _aims_at_recall(rule))
-    # Arrays are not sent to other processes unless that is asked for, so threads use the cores.
-    threads = THREADS if jobs is None and not scheduler and not is_path(truth) else 1
     counter = ImageCounter.of(truth, predictions, reading)
-    source = MapSource(
-        counter, MapReader(rule, counting.resize, threads), unit, has_image_thresholds, max_fpr
-    )
+    source = MapSource(counter, MapReader(rule, counting.resize), unit, has_image_thresholds, max_fpr)
     return replace(rank_source(source, rule, ranking, hardest, name_of_set(truth)), max_fpr=max_fpr)
 
 

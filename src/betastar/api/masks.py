@@ -1,9 +1,9 @@
 """Rank predicted masks by image, by pixel and by defect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +14,12 @@ from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, Parameter, doc
 from betastar.counting.images.counter import ImageOptions
 from betastar.counting.images.matching import MatchRule
 from betastar.counting.masks import mask_tables
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import (
+    Column,
+    Images,
+    several,
+    whole_seed,
+)
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.units import UnitRanking
 from betastar.readers.images.colours import Value
@@ -28,7 +33,7 @@ CLASS_NAMES = Parameter(
 
 @documented(by=BY_FOLDER, cluster=CLUSTER_OF_IMAGES, class_names=CLASS_NAMES)
 def rank_masks(
-    truth: Any,
+    truth: Images,
     predictions: Predictions,
     *,
     positive: Value | Sequence[Value] = (),
@@ -37,8 +42,8 @@ def rank_masks(
     instances: bool = False,
     class_names: str | Path | Sequence[str] | None = None,
     dimensions: Literal[2, 3] | None = None,
-    roi: Any = None,
-    images: Any = None,
+    roi: Images | None = None,
+    images: Images | None = None,
     convention: Literal["cdnet"] | None = None,
     by: str | Sequence[str] = (),
     match: MatchRule = "iou",
@@ -55,10 +60,10 @@ def rank_masks(
     require_false_alarm_rate: float | None = None,
     at: float | None = None,
     resamples: int | None = None,
-    cluster: Any = None,
+    cluster: Column | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,

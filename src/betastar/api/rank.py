@@ -1,32 +1,32 @@
 """Rank what is already counted: leaderboards, count tables and results tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from betastar.analysis.analyse import analyse, analyse_units
+from betastar.analysis.analyse import Source, analyse, analyse_units
 from betastar.analysis.options import RankOptions
 from betastar.analysis.study import study_of
 from betastar.api.parameters import documented
 from betastar.errors import InputError
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import Tables, several, whole_seed
 from betastar.model.counts.table import Average, CountTable, CountTables, Empty
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.results.study import Study
 from betastar.readers.results import read_results
-from betastar.readers.results.options import Repeats, Scale, TableOptions
+from betastar.readers.results.options import Repeats, Scale, TableOptions, Where
 from betastar.spelling import option
 
 
 @documented(source="A leaderboard, a count table, a result's `tally`, or results tables as paths or a frame.")
 def rank(
-    source: Any,
+    source: Leaderboard | Groups | CountTable | CountTables | Tables,
     *,
     columns: Mapping[str, str] | None = None,
-    where: Any = (),
+    where: Where = (),
     by: str | Sequence[str] = (),
     repeats: Repeats | None = None,
     runs: str | None = None,
@@ -47,7 +47,7 @@ def rank(
     cluster: str | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,
@@ -97,9 +97,10 @@ def rank(
     )
     if isinstance(source, Leaderboard | Groups | CountTable | CountTables):
         _refuse_reading(reading.keywords)
+        counted: CountTables | Source = source
     else:
-        source = read_results(source, reading())
-    return analyse_units(source, ranking) if isinstance(source, CountTables) else analyse(source, ranking)
+        counted = read_results(source, reading())
+    return analyse_units(counted, ranking) if isinstance(counted, CountTables) else analyse(counted, ranking)
 
 
 @documented(groups="What `read_groups` or `count_labels` gives, or a dict of leaderboards.")
@@ -110,7 +111,7 @@ def study(
     resamples: int | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,

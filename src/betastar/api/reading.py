@@ -1,10 +1,11 @@
 """Read results tables without ranking them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from typing import Literal
 
 from betastar.api.parameters import PARAMETERS, documented
 from betastar.errors import InputError
+from betastar.model.arguments import Tables
 from betastar.model.averaging import leaderboards
 from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.groups import Groups, label
@@ -19,7 +20,7 @@ SOURCE = 'A path, "-" for standard input, several paths, a data frame or a list 
 
 @documented(source=SOURCE, scores=PARAMETERS["score_columns"])
 def read_leaderboard(
-    source: Any,
+    source: Tables,
     *,
     columns: Mapping[str, str] | None = None,
     where: Where = (),
@@ -63,7 +64,7 @@ def read_leaderboard(
 
 @documented(source=SOURCE, scores=PARAMETERS["score_columns"])
 def read_groups(
-    source: Any,
+    source: Tables,
     *,
     columns: Mapping[str, str] | None = None,
     where: Where = (),
@@ -101,7 +102,7 @@ def read_groups(
     return found
 
 
-def _read(source: Any, reading: TableOptions) -> Leaderboard | Groups:
+def _read(source: Tables, reading: TableOptions) -> Leaderboard | Groups:
     found = read_results(source, reading)
     if isinstance(found, CountTables):
         found = found.shared

@@ -1,9 +1,9 @@
 """Find each method's threshold, and rank the methods there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import is_judged
 from betastar.api.parameters import IGNORED_LABEL, documented
 from betastar.api.thresholds import (
-    ByHand,
     Saved,
     as_texts,
     check_hardest,
@@ -22,11 +21,18 @@ from betastar.api.thresholds import (
 )
 from betastar.core.thresholds.binomial import positives_needed
 from betastar.counting.scores import ScoreSource
-from betastar.model.arguments import check_share, several, whole_seed
+from betastar.model.arguments import (
+    ByMethod,
+    Column,
+    Table,
+    check_share,
+    several,
+    whole_seed,
+)
 from betastar.model.averaging import group_boards
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.thresholds import Choose, Counting
+from betastar.model.thresholds import ByHand, Choose, Counting
 from betastar.readers.cases import CaseOptions, read_scores
 from betastar.readers.paths import name_of_set
 from betastar.spelling import option
@@ -38,16 +44,16 @@ from betastar.spelling import option
     betas="Audit this β too, and find each method's best threshold for it.",
 )
 def rank_scores(
-    y_true: Any,
-    y_score: Any,
+    y_true: Column | None,
+    y_score: ByMethod,
     *,
     pos_label: object = None,
     neg_label: object = None,
     ignore: object = None,
-    truth_file: Any = None,
-    id: Any = None,
-    methods: str | Sequence[str] = (),
-    by: Any = None,
+    truth_file: Table | None = None,
+    id: Column | None = None,
+    methods: str | Iterable[str] = (),
+    by: Column | None = None,
     header: int | Literal["none"] | None = None,
     keep: str | Sequence[str] = (),
     spelling: Literal["exact", "loose"] | None = None,
@@ -62,7 +68,7 @@ def rank_scores(
     max_fpr: float = 0.3,
     lower_is_positive: bool = False,
     hardest: int = 5,
-    wanted_bounds: float | Sequence[float] = (),
+    wanted_bounds: float | Iterable[float] = (),
     average: Average | None = None,
     empty: Empty = "score",
     each_class: bool = False,
@@ -70,10 +76,10 @@ def rank_scores(
     require_false_alarm_rate: float | None = None,
     at: float | None = None,
     resamples: int | None = None,
-    cluster: Any = None,
+    cluster: Column | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
     roc: bool = False,
@@ -103,7 +109,7 @@ def rank_scores(
         ignore=counting.ignore,
         truth_file=truth_file,
         id=id,
-        methods=methods,
+        methods=several(methods),
         by=by,
         header=header,
         keep=keep,

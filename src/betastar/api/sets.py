@@ -1,20 +1,25 @@
 """Rank methods by the sets of items that they return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from betastar.analysis.analyse import analyse
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
+from betastar.api.returns import VerdictOrStudy
 from betastar.counting.sets import set_table
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import (
+    ByMethod,
+    Column,
+    Table,
+    several,
+    whole_seed,
+)
 from betastar.model.counts.table import Average, Empty
-from betastar.model.results.study import Study
-from betastar.model.results.verdict import Verdict
 from betastar.readers.cases import CaseOptions
 from betastar.readers.sets import read_sets
 
@@ -31,17 +36,17 @@ from betastar.readers.sets import read_sets
     spelling="Compare items exactly, which is the default, or loosely: 1 as 1.0, and US as us.",
 )
 def rank_sets(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Column | None,
+    y_pred: ByMethod,
     *,
     label_separator: str | None = None,
     class_column: str | int | None = None,
     spelling: Literal["exact", "loose"] | None = None,
-    truth_file: Any = None,
-    id: Any = None,
-    methods: str | Sequence[str] = (),
-    by: Any = None,
-    cluster: Any = None,
+    truth_file: Table | None = None,
+    id: Column | None = None,
+    methods: str | Iterable[str] = (),
+    by: Column | None = None,
+    cluster: Column | None = None,
     header: int | Literal["none"] | None = None,
     keep: str | Sequence[str] = (),
     keep_going: bool = False,
@@ -54,10 +59,10 @@ def rank_sets(
     resamples: int | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
-) -> Verdict | Study:
+) -> VerdictOrStudy:
     """Rank methods that return a set of items for each case. An item is right if the case's truth holds it.
 
     All items are pooled unless `average` says otherwise.
@@ -70,7 +75,7 @@ def rank_sets(
         spelling=spelling,
         truth_file=truth_file,
         id=id,
-        methods=methods,
+        methods=several(methods),
         by=by,
         cluster=cluster,
         header=header,
@@ -102,4 +107,4 @@ def rank_sets(
         source=cases.source,
         notes=cases.notes,
     )
-    return replace(analyse(table, ranking), rejected=cases.rejected)
+    return cast(VerdictOrStudy, replace(analyse(table, ranking), rejected=cases.rejected))

@@ -1,19 +1,24 @@
 """Rank taggers by the spans that they find."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
 
 from betastar.analysis.analyse import analyse
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
+from betastar.api.returns import VerdictOrStudy
 from betastar.counting.spans import span_table
-from betastar.model.arguments import several, whole_seed
+from betastar.model.arguments import (
+    ByMethod,
+    Column,
+    FilePath,
+    several,
+    whole_seed,
+)
 from betastar.model.counts.table import Average, Empty
-from betastar.model.results.study import Study
-from betastar.model.results.verdict import Verdict
 from betastar.readers.spans import read_spans
 from betastar.readers.spans.options import SpanOptions
 
@@ -48,11 +53,11 @@ from betastar.readers.spans.options import SpanOptions
     ),
 )
 def rank_spans(
-    y_true: Any,
-    y_pred: Any,
+    y_true: Column | None,
+    y_pred: ByMethod,
     *,
-    truth_file: Any = None,
-    methods: str | Sequence[str] = (),
+    truth_file: FilePath | None = None,
+    methods: str | Iterable[str] = (),
     id: str | Sequence[str] = (),
     class_column: str | None = None,
     pos_label: str | Sequence[str] = (),
@@ -66,13 +71,13 @@ def rank_spans(
     each_class: bool = False,
     at: float | None = None,
     resamples: int | None = None,
-    cluster: Any = None,
+    cluster: Column | None = None,
     seed: "int | np.random.Generator" = 0,
     confidence: float = 0.95,
-    betas: float | Sequence[float] = (),
+    betas: float | Iterable[float] = (),
     recall_share: float | None = None,
     scores: str | Sequence[str] = (),
-) -> Verdict | Study:
+) -> VerdictOrStudy:
     """Rank taggers by spans. One is right if its ends and its type are, as in conlleval and seqeval.
 
     A case is a sentence of tags or a document of offsets, and a class is a type. The types are pooled unless
@@ -86,7 +91,7 @@ def rank_spans(
     """
     reading = SpanOptions(
         truth_file=truth_file,
-        methods=methods,
+        methods=several(methods),
         id=id,
         class_column=class_column,
         header=header,
@@ -108,4 +113,7 @@ def rank_spans(
         scores=scores,
     )
     text = read_spans(y_true, y_pred, reading)
-    return replace(analyse(span_table(text, pos_label, cluster), ranking), rejected=text.rejected)
+    return cast(
+        VerdictOrStudy,
+        replace(analyse(span_table(text, pos_label, cluster), ranking), rejected=text.rejected),
+    )

@@ -1,6 +1,6 @@
 """The optimal β before any leaderboard exists."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from betastar.analysis.theory import theory_of
 from betastar.api.parameters import Parameter, documented
@@ -12,7 +12,7 @@ from betastar.model.results.optimum import Theory
     distribution="uniform or fixed-tn; or, with a prior, fixed-prior, above-no-skill or near-oracle.",
     prior=Parameter("The share of positive cases.", "P", float),
 )
-def theory(distribution: str, prior: float | None = None, *, betas: float | Sequence[float] = ()) -> Theory:
+def theory(distribution: str, prior: float | None = None, *, betas: float | Iterable[float] = ()) -> Theory:
     """The optimal β and the audits when methods are drawn from one of the paper's five distributions.
 
     >>> round(theory("fixed-prior", prior=0.1).beta, 4)

@@ -1,6 +1,6 @@
 """What the functions that need a threshold share: the rule from their options, and the ranking under it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 
@@ -10,7 +10,7 @@ from betastar.analysis.requirement import is_judged, judge
 from betastar.counting.thresholds.detections import DetectionSource
 from betastar.counting.thresholds.scorers import count_scorers
 from betastar.errors import InputError
-from betastar.model.arguments import several
+from betastar.model.arguments import FilePath, several
 from betastar.model.counts.table import CountTables
 from betastar.model.detections import DetectionSet
 from betastar.model.results.requirement import Requirement
@@ -19,13 +19,12 @@ from betastar.model.results.study import Study
 from betastar.model.results.units import UnitRanking
 from betastar.model.results.verdict import Verdict
 from betastar.model.scored import Source
-from betastar.model.thresholds import Choose, Counting, Setting, ThresholdRule, Thresholds
+from betastar.model.thresholds import ByHand, Choose, Counting, Setting, ThresholdRule, Thresholds
 from betastar.readers.cells import as_text
 from betastar.spelling import option
 from betastar.words import listed, quoted
 
-ByHand = float | Mapping[str, float] | None
-Saved = Thresholds | ScoreRanking | str | PathLike[str] | None
+Saved = Thresholds | ScoreRanking | FilePath | None
 
 
 def check_hardest(hardest: int) -> None:

@@ -1,11 +1,52 @@
-"""Arguments that many functions take: one value or several, a path, a β, a share."""
+"""Arguments that many functions take: what users may pass, and the checks of a β or a share."""
 
+from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from betastar.errors import InputError
+
+
+class Frame(Protocol):
+    """A data frame of pandas, polars, Arrow or the like."""
+
+    @property
+    def columns(self) -> object: ...
+
+
+class Series(Protocol):
+    """One of pandas, whose values go by their names."""
+
+    def items(self) -> Iterable[tuple[object, object]]: ...
+
+
+class Picture(Protocol):
+    """An image of Pillow."""
+
+    def getbands(self) -> object: ...
+
+
+class Volume(Protocol):
+    """An image of NiBabel."""
+
+    @property
+    def dataobj(self) -> object: ...
+
+
+FilePath = str | PathLike[str]
+Values = Iterable[object]
+"""A list, an array, a Series or a tensor."""
+Column = str | Values | Frame
+"""The heading of a column, or several; or else its values, one for each case."""
+Table = FilePath | Frame | Values
+"""A file, a frame, a list of records or of rows, or a dict of columns."""
+Tables = Table | Iterable[Table]
+ByMethod = Mapping[str, Table] | Tables
+"""Each method's values or table by its name; or tables that name the methods; or one method's values."""
+Images = FilePath | Values | Picture | Volume
+"""A folder, one image or volume, or a list or a stack of them."""
 
 
 def several(given: Any) -> list[Any]:

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
-from typing import Literal, Self, cast, get_args
+from typing import Literal, Self, SupportsFloat, cast, get_args
 
 import numpy as np
 
 from betastar.core.arrays import Array, Bools
 from betastar.core.thresholds.sweep import mirror
 from betastar.errors import Answer, InputError
-from betastar.model.arguments import check_share
+from betastar.model.arguments import Series, check_share
 from betastar.model.counts.averaged_steps import Mean
 from betastar.model.counts.choice import StepsByMethod, ThresholdChoice
 from betastar.model.counts.table import Average, Empty, Key
@@ -23,6 +23,8 @@ from betastar.words import listed, quoted, some
 Comparison = Literal[">=", "<="]
 Choose = Literal["recall", "best-f"]
 Setting = bool | int | float | str | list[str]
+ByHand = SupportsFloat | Mapping[str, float] | Series | None
+"""One threshold for all methods, or each one's by its name."""
 FORMAT, VERSION = "betastar thresholds", 2
 """How a thresholds file begins."""
 
@@ -186,7 +188,7 @@ class ThresholdRule:
         *,
         choose: Choose | None = None,
         min_recall: float | None = None,
-        threshold: float | Mapping[str, float] | None = None,
+        threshold: ByHand = None,
         thresholds: Thresholds | None = None,
         counting: Counting | None = None,
         at: float | None = None,
@@ -308,7 +310,7 @@ def _promise(recall: float | None, setters: Sequence[str]) -> Aim:
     return Aim(recall, is_promised=True)
 
 
-def _by_hand(threshold: float | Mapping[str, float]) -> float | Mapping[str, float]:
+def _by_hand(threshold: object) -> float | Mapping[str, float]:
     if hasattr(threshold, "items"):  # A pandas Series too.
         return {str(name): _number(value) for name, value in threshold.items()}
     return _number(threshold)
