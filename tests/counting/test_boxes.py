@@ -13,7 +13,6 @@ from pycocotools.cocoeval import COCOeval
 
 import betastar
 from betastar.core.matching import boxes as core
-from betastar.core.matching import outlines
 from betastar.errors import InputError
 
 
@@ -80,7 +79,6 @@ def by_pycocotools(truth, found, min_iou, cap, shape):
 @pytest.mark.parametrize("shape", ["box", "mask"])
 @pytest.mark.parametrize("seed", range(48))
 def test_counts_by_image_and_class_and_the_area_are_those_of_pycocotools(seed, shape, monkeypatch):
-    monkeypatch.setattr(outlines, "PAIRS_AT_ONCE", [7, 2**17][seed % 2])
     monkeypatch.setattr(core, "PAIRS_AT_ONCE", [7, 2**17][seed % 2])
     truth, found = outlined(*scene(seed), seed) if shape == "mask" or seed % 5 == 0 else scene(seed)
     min_iou, threshold = [0.5, 0.25, 0.75, 1][seed % 4], [0, 0.5, 0.75][seed % 3]

@@ -5,16 +5,26 @@ A box is a row of left, top, width and height. Only boxes with the same key meet
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from betastar.core.arrays import Bools, Floats, Ints, ranges
-from betastar.core.matching.outlines import Masks, mask_overlaps
+from betastar.core.matching.outlines import Masks, mask_ious
 
 PAIRS_AT_ONCE = 2**17
+_PAIRS_A_MASK = 8
+"""A mask that is handed to pycocotools takes as much memory as so many pairs."""
 RECALLS = np.linspace(0, 1, 101)
 
 Shapes = Floats | Masks
+
+
+class Pairs(NamedTuple):
+    box: Ints
+    near: Ints
+    """An object near that box."""
+    iou: Floats
 
 
 def by_confidence(confidence: Floats, image: Ints) -> Ints:
@@ -70,20 +80,24 @@ def match(boxes: Shapes, keys: Ints, turns: Ints, objects: Shapes, object_keys: 
 
 def overlaps(
     boxes: Shapes, keys: Ints, objects: Shapes, object_keys: Ints, min_iou: float, *, crowds: bool = False
-) -> Iterator[tuple[Ints, Ints, Floats]]:
+) -> Iterator[Pairs]:
     """Each box and object that overlap by `min_iou` or more, with their IoU, for a few boxes at a time.
 
     The overlap with a crowd is the share of the box that lies within it.
     """
     min_iou = min(min_iou, 1 - 1e-10)
     if isinstance(boxes, Masks) and isinstance(objects, Masks):
-        return mask_overlaps(boxes, keys, objects, object_keys, min_iou, crowds)
-    return _box_overlaps(np.asarray(boxes), keys, np.asarray(objects), object_keys, min_iou, crowds)
+        batches = _mask_pairs(boxes, keys, objects, object_keys, crowds)
+    else:
+        batches = _box_pairs(np.asarray(boxes), keys, np.asarray(objects), object_keys, min_iou, crowds)
+    for box, near, iou in batches:
+        enough = np.flatnonzero(iou >= min_iou)
+        yield Pairs(box[enough], near[enough], iou[enough])
 
 
-def _box_overlaps(
+def _box_pairs(
     boxes: Floats, keys: Ints, objects: Floats, object_keys: Ints, min_iou: float, crowds: bool
-) -> Iterator[tuple[Ints, Ints, Floats]]:
+) -> Iterator[Pairs]:
     # Complex numbers sort by their real part and then by the other: here, by key and then from the left.
     places = object_keys + 1j * objects[:, 0]
     order = places.argsort()
@@ -93,13 +107,27 @@ def _box_overlaps(
     reach = reach + boxes[:, 2] * (1 / min_iou - 0.99)
     first = places.searchsorted(keys + 1j * (boxes[:, 0] - reach))
     counts = places.searchsorted(keys + 1j * (boxes[:, 0] + boxes[:, 2])) - first
+    for batch in _batches(counts):
+        box = np.arange(batch.start, batch.stop).repeat(counts[batch])
+        near = order[ranges(first[batch], counts[batch])]
+        yield Pairs(box, near, _iou(boxes.take(box, axis=0), objects.take(near, axis=0), crowds))
+
+
+def _mask_pairs(masks: Masks, keys: Ints, objects: Masks, object_keys: Ints, crowds: bool) -> Iterator[Pairs]:
+    order, rows = object_keys.argsort(), np.flatnonzero(np.isin(keys, object_keys))
+    rows = rows[keys[rows].argsort(kind="stable")]
+    first = object_keys[order].searchsorted(keys[rows])
+    counts = object_keys[order].searchsorted(keys[rows], "right") - first
+    objects = objects[order]
+    for batch in _batches(counts + _PAIRS_A_MASK):
+        iou = mask_ious(masks[rows[batch]], objects, first[batch], counts[batch], crowds)
+        yield Pairs(rows[batch].repeat(counts[batch]), order[ranges(first[batch], counts[batch])], iou)
+
+
+def _batches(counts: Ints) -> list[slice]:
+    """Runs of boxes that make about `PAIRS_AT_ONCE` pairs, where each makes so many."""
     starts = np.flatnonzero(np.diff(counts.cumsum() // PAIRS_AT_ONCE, prepend=-1)).tolist()
-    for start, stop in pairwise([*starts, len(boxes)]):
-        box = np.arange(start, stop).repeat(counts[start:stop])
-        near = order[ranges(first[start:stop], counts[start:stop])]
-        iou = _iou(boxes.take(box, axis=0), objects.take(near, axis=0), crowds)
-        enough = np.flatnonzero(iou >= min_iou)
-        yield box[enough], near[enough], iou[enough]
+    return [slice(start, stop) for start, stop in pairwise([*starts, len(counts)])]
 
 
 def _iou(boxes: Floats, objects: Floats, crowds: bool) -> Floats:

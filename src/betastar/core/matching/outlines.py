@@ -1,6 +1,6 @@
 """Objects as pycocotools' run lengths, and how they overlap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
@@ -12,7 +12,6 @@ from betastar.core.arrays import Array, Bools, Floats, Ints, blocks
 _LONGEST_NUMBER = 6
 """In characters of five bits, one of which is the sign. pycocotools misreads a longer one."""
 PIXEL_LIMIT = 2 ** (5 * _LONGEST_NUMBER - 1) - 1
-PAIRS_AT_ONCE = 2**20
 
 
 class Rle(TypedDict):
@@ -51,36 +50,17 @@ class Masks:
         return np.concatenate([np.empty(0, np.int64), *found])
 
 
-def mask_overlaps(
-    masks: Masks, keys: Ints, objects: Masks, object_keys: Ints, min_iou: float, crowds: bool
-) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Each mask and object of one key that overlap by `min_iou` or more, with their IoU, some at a time."""
-    order, object_order = keys.argsort(kind="stable"), object_keys.argsort(kind="stable")
-    shared = np.intersect1d(keys, object_keys)
-    edges = [
-        ordered.searchsorted(shared, side).tolist()
-        for ordered in (keys[order], object_keys[object_order])
-        for side in ("left", "right")
+def mask_ious(masks: Masks, objects: Masks, first: Ints, counts: Ints, crowds: bool) -> Floats:
+    """Those of each mask with so many objects from its first, end to end. `first` never falls."""
+    rles, true_rles = masks.rles(), objects[first[0] : first[-1] + counts[-1]].rles()
+    # Neighbours that meet the same objects share a call.
+    starts = np.flatnonzero(np.diff(first, prepend=-1))
+    calls = np.c_[starts, np.append(starts[1:], len(rles)), first[starts] - first[0], counts[starts]]
+    ious = [
+        coco_mask.iou(rles[start:stop], true_rles[at : at + count], [crowds] * count).ravel()
+        for start, stop, at, count in calls.tolist()
     ]
-    pairs, compared = [], 0
-    for start, stop, first, last in zip(*edges, strict=True):
-        near = object_order[first:last]
-        wanted = objects[near].rles()
-        for block in blocks(stop - start, PAIRS_AT_ONCE // len(near)):
-            rows = order[start:stop][block]
-            iou = coco_mask.iou(masks[rows].rles(), wanted, [crowds] * len(near))
-            row, column = (iou >= min_iou).nonzero()
-            pairs.append((rows[row], near[column], iou[row, column]))
-            if (compared := compared + iou.size) >= PAIRS_AT_ONCE:
-                yield _joined(pairs)
-                pairs, compared = [], 0
-    if pairs:
-        yield _joined(pairs)
-
-
-def _joined(pairs: Sequence[tuple[Ints, Ints, Floats]]) -> tuple[Ints, Ints, Floats]:
-    mask, near, iou = map(np.concatenate, zip(*pairs, strict=True))
-    return mask, near, iou
+    return np.concatenate(ious)
 
 
 def pixels_covered(texts: Sequence[bytes]) -> Ints:

@@ -1,5 +1,6 @@
 """A text file for each image, with a line for each object: as YOLO has it, or in pixels."""
 
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -165,23 +166,35 @@ class TextReader:
 
 
 def _read_rows(files: Sequence[Path], encoding: str, advice: str) -> Rows:
-    coder, numbers, columns = Coder[str](), [np.empty(0)], [np.empty((4, 0), np.int64)]
-    for image, file in enumerate(files):
-        all_lines = enumerate(map(str.split, read_text(file, encoding).splitlines()), 1)
-        lines = {number: words for number, words in all_lines if words and words[0][0] != "#"}
-        classes = coder([words.pop(0) for words in lines.values()])
+    coder, numbers, words, widths, line_counts = Coder[str](), array("d"), array("q"), array("q"), []
+    for file in files:
+        text = read_text(file, encoding)
+        lines = [line.split() for line in text.splitlines()]
+        if "#" in text:
+            lines = [[] if line and line[0].startswith("#") else line for line in lines]
+        line_counts.append(len(lines))
+        widths.fromlist(list(map(len, lines)))
+        words.frombytes(coder([line.pop(0) for line in lines if line]).tobytes())
         try:
-            numbers.append(np.fromiter(map(float, chain.from_iterable(lines.values())), float))
+            numbers.frombytes(np.fromiter(map(float, chain.from_iterable(lines)), float).tobytes())
         except ValueError:
-            number = next(number for number, words in lines.items() if not all(map(_is_number, words)))
+            number = next(number for number, line in enumerate(lines, 1) if not all(map(_is_number, line)))
             raise InputError(
                 f"{file}, line {number:,}: It has a word where a number belongs. {advice}"
             ) from None
-        widths = list(map(len, lines.values()))
-        columns.append(np.array([[image] * len(lines), list(lines), classes, widths], np.int64))
-    image_of, line, word, width = np.hstack(columns)
+    counts, filled = np.array(line_counts, np.int64), np.flatnonzero(widths)
+    image, line_number = np.arange(len(files)).repeat(counts), ranges(np.ones_like(counts), counts)
+    width = np.asarray(widths)[filled] - 1
+    start = width.cumsum() - width
     return Rows(
-        files, coder.distinct, np.concatenate(numbers), image_of, line, word, width.cumsum() - width, width
+        files,
+        coder.distinct,
+        np.asarray(numbers),
+        image[filled],
+        line_number[filled],
+        np.asarray(words),
+        start,
+        width,
     )
 
 
