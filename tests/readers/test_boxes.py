@@ -431,16 +431,39 @@ POSES = ["0 .25 .3 .3 .4 .2 .2 .3 .3", "0 .75 .75 .3 .3 .7 .7 .8 .8"]
 
 @pytest.mark.parametrize(
     ("true", "predicted", "options", "words"),
-    [(OUTLINES, POSES, {}, "may be outlines, or boxes"), (POSES, OUTLINES, {"yolo": "pose"}, "equally long")],
+    [
+        (OUTLINES, POSES, {}, "may be outlines, or boxes"),
+        (POSES, OUTLINES, {"yolo": "pose"}, "may be an outline"),
+        (POSES, OUTLINES[:1], {"yolo": "pose"}, "may be an outline"),
+    ],
 )
 def test_a_methods_rows_need_not_be_of_the_truths_kind(read, true, predicted, options, words):
     with pytest.raises(InputError, match=f"model.* {words}"):
         read({"a.txt": "\n".join(true)}, {"a.txt": "".join(f"{row} .9\n" for row in predicted)}, **options)
 
 
-def test_the_row_of_an_empty_mask_is_named_as_that(read):
-    with pytest.raises(InputError, match=r"line 2: .* one pixel or none"):
-        read({"a.txt": OUTLINES[0]}, {"a.txt": f"{OUTLINES[0]} .9\n0 .3"}, yolo="segment")
+@pytest.mark.parametrize("shape", ["box", "mask"])
+@pytest.mark.parametrize("points", ["", ".5 .5", ".5 .5 .503 .504", ".5 .5 .5 .6"])
+def test_an_outline_of_under_three_points_is_a_false_alarm(saved, points, shape):
+    # As a box, the last two would fit the second object.
+    truth = {"labels/a.txt": f"{OUTLINES[0]}\n0 .25 .25 .75 .25 .75 .75 .25 .75", "images/a.png": (200, 200)}
+    sources = saved(truth, {"a.txt": f"{OUTLINES[0]} .9\n0 {points} .3"})
+    with pytest.raises(InputError, match="line 2") as stop:
+        counts(*sources, shape=shape)
+    assert stop.value.answers[0] == {"yolo": "segment"}
+    assert counts(*sources, shape=shape, yolo="segment") == (1, 1, 1)
+
+
+def test_a_box_among_outlines_is_a_box(saved):
+    rows = [OUTLINES[0], "0 .7 .7 .2 .1"]
+    sources = saved({"a.txt": "\n".join(rows)}, {"a.txt": "".join(f"{row} .9\n" for row in rows)})
+    assert counts(*sources) == counts(*sources, yolo="segment") == (2, 0, 0)
+
+
+def test_a_box_like_two_points_is_taken_as_written(saved):
+    rows = [OUTLINES[0], "0 .5 .5 .5 .6"]
+    sources = saved({"a.txt": "\n".join(rows)}, {"a.txt": "".join(f"{row} .9\n" for row in rows)})
+    assert readings(*sources) == [(1, 1, 1), (2, 0, 0)]
 
 
 def test_a_keypoint_is_not_taken_for_a_missing_confidence(read):

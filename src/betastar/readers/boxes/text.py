@@ -23,9 +23,14 @@ _LARGEST_SHARE = 2
 _POSE = Answer({"yolo": "pose"}, "all longer rows are a box, and then keypoints")
 _SEGMENT = Answer({"yolo": "segment"}, "they are the points of an outline")
 _SAVE_CONF = "The confidence comes last: Ultralytics writes it with save_conf=True."
-_TINY_MASK = (
-    "Ultralytics writes a mask of one pixel or none so. Remove it, or give the run's predictions.json."
-)
+_REMEDIES = {
+    (False, 3): f"{_SAVE_CONF} Or give the run's predictions.json.",
+    (False, 5): "If the last is the id of a track, remove it.",
+    (True, 5): "The truth has no confidence. Give the truth first, and then the predictions.",
+}
+"""By whether a row is the truth's, and by its count of numbers before any confidence."""
+_FEW_PIXELS = 0.02
+"""As a share of the image."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,16 @@ class Rows:
 
     def columns(self, count: int, first: int = 0) -> Floats:
         return np.asarray(self.numbers[self.start[:, None] + np.arange(first, first + count)])
+
+    def as_triangles(self, chosen: Bools) -> Self:
+        """With the points of some short rows repeated, until each has three."""
+        rows = np.flatnonzero(chosen).tolist()
+        if not rows:
+            return self
+        start, width = self.start.copy(), np.where(chosen, 6, self.width)
+        start[rows] = len(self.numbers) + 6 * np.arange(len(rows))
+        numbers = np.concatenate([self.numbers, *(np.resize(self.of_row(row), 6) for row in rows)])
+        return replace(self, numbers=numbers, start=start, width=width)
 
     def locate(self, row: int) -> str:
         return f"{self.files[self.image[row]]}, line {self.line[row]:,}"
@@ -110,15 +125,11 @@ class TextReader:
     def _shares(self, rows: Rows, is_truth: bool) -> tuple[Rows, Floats]:
         """YOLO's rows without their confidences, and those."""
         shapes = rows if is_truth else replace(rows, width=rows.width - 1)
-        for width in np.unique(shapes.width[(shapes.width < 4) | (shapes.width == 5)]).tolist():
-            remedy = {
-                (False, 0): _TINY_MASK,
-                (False, 2): _TINY_MASK,
-                (False, 3): f"{_SAVE_CONF} Or give the run's predictions.json.",
-                (False, 5): "If the last is the id of a track, remove it.",
-                (True, 5): "The truth has no confidence. Give the truth first, and then the predictions.",
-            }.get((is_truth, width), ORDERS["YOLO"])
-            rows.refuse(shapes.width == width, f"This is neither a box nor an outline. {remedy}")
+        is_tiny = np.zeros(len(rows.image), bool) if is_truth else self._tiny_outlines(shapes)
+        is_neither = ((shapes.width < 4) | (shapes.width == 5)) & ~is_tiny
+        if is_neither.any():
+            remedy = _REMEDIES.get((is_truth, shapes.width[is_neither.argmax()]), ORDERS["YOLO"])
+            rows.refuse(is_neither, f"This is neither a box nor an outline. {remedy}")
         is_large = np.abs(rows.numbers) > _LARGEST_SHARE
         confidence = np.ones(len(rows.image))
         if not is_truth:
@@ -129,7 +140,24 @@ class TextReader:
             message = f"This seems to be in pixels. {ORDERS['YOLO']}"
             rows.refuse(np.logical_or.reduceat(is_large, rows.start), message, *answers)
         self.is_truth_in_shares |= is_truth
-        return shapes, confidence
+        return shapes.as_triangles(is_tiny), confidence
+
+    def _tiny_outlines(self, shapes: Rows) -> Bools:
+        """Ultralytics writes a mask of a few pixels, or a straight line, as two points, one or none."""
+        is_tiny = np.zeros(len(shapes.image), bool)
+        if self.task == "pose" or not (shapes.width > 5).any():
+            return is_tiny
+        if self.task == "segment" or not self.options.as_written:
+            points = shapes.take(shapes.width == 4).columns(4)
+            apart = np.abs(points[:, 2:] - points[:, :2])
+            is_tiny[shapes.width == 4] = (apart == 0).any(axis=1) | (apart < _FEW_PIXELS).all(axis=1)
+        is_short: Bools = (shapes.width == 0) | (shapes.width == 2)
+        if self.task != "segment":
+            as_outline = _SEGMENT._replace(effect="such rows are masks with no area, and so false alarms")
+            shapes.refuse(is_short, "This outline has fewer than three points.", as_outline)
+            cause = "Among outlines, this may be a box, or an outline of two points."
+            shapes.refuse(is_tiny, cause, as_outline, AS_WRITTEN._replace(effect="it is a box"))
+        return is_tiny | is_short
 
     def _are_outlines(self, rows: Rows, is_truth: bool) -> bool:
         """Whether rows of more than four numbers are, or else boxes with keypoints."""
@@ -139,19 +167,14 @@ class TextReader:
         if self.task != "pose":
             rows.refuse(rows.width % 2 == 1, f"This outline has an x without a y.{advice or ' Correct it.'}")
             return True
-        if not self.options.as_written:
-            rows.refuse(
-                rows.width != rows.width[0],
-                "Boxes with keypoints are all equally long, and these rows are not, so they may be outlines. "
-                "To rank both kinds in one run, give one of them as predictions.json or COCO JSON.",
-                AS_WRITTEN._replace(effect="the first four numbers are the box"),
-            )
         if is_truth:
             self.pose_width = int(rows.width[0])
         elif self.pose_width:
             rows.refuse(
                 rows.width == self.pose_width - 1, f"This box and its keypoints lack a number.{advice}"
             )
+        if not self.options.as_written:
+            _refuse_outlines(rows, self.pose_width)
         return False
 
     def _refuse_tracks(self, rows: Rows, confidence: Floats) -> None:
@@ -254,6 +277,18 @@ def _refuse_keypoints(rows: Rows, advice: str) -> None:
     if any(_lie_in_their_boxes(rows.columns(width), size) for size in sizes):
         cause = "These rows may be outlines, or boxes with keypoints in them."
         raise InputError(f"{rows.locate(0)}: {cause}", _POSE, _SEGMENT)
+
+
+def _refuse_outlines(rows: Rows, pose_width: int | None) -> None:
+    """Every box has the truth's keypoints, as two numbers each or as three."""
+    numbers, expected = rows.width - 4, (pose_width or rows.width[0]) - 4
+    fits = (numbers == expected) | (2 * numbers == 3 * expected) | (3 * numbers == 2 * expected)
+    rows.refuse(
+        ~fits | (numbers != numbers[0]),
+        "Every box has as many keypoints as the others and the truth's. This row has not, so it may be an "
+        "outline. To rank both kinds in one run, give one of them as predictions.json or COCO JSON.",
+        AS_WRITTEN._replace(effect="the first four numbers are the box"),
+    )
 
 
 def _lie_in_their_boxes(numbers: Floats, size: int) -> bool:
