@@ -28,8 +28,12 @@ from betastar.readers.numbers import digits_of
 from betastar.readers.raw import FILE_LIMIT, NO_TEXT, decode, read_bytes
 from betastar.readers.table import IsHeader, Table
 
-Tabulate = Callable[[Any, IsHeader], Table]
-"""Makes a table of a JSON value."""
+Tabulate = Callable[[Any, IsHeader], list[Table]]
+"""Makes tables of a JSON value."""
+
+
+def _one_table(value: object, is_header: IsHeader) -> list[Table]:
+    return [records.tabulate(value, is_header)]
 
 
 def read_tables(
@@ -39,7 +43,7 @@ def read_tables(
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
     storage: bulk.Storage | None = None,
-    tabulate: Tabulate = records.tabulate,
+    tabulate: Tabulate = _one_table,
 ) -> list[Table]:
     """Every table of a source. `is_header` settles which separator, or which level of JSON, is meant.
 
@@ -47,7 +51,7 @@ def read_tables(
     """
     least = 1 if storage else bulk.LARGE
     if isinstance(source, list | tuple | Mapping):
-        return [tabulate(source, is_header)]
+        return tabulate(source, is_header)
     if not is_path(source):
         return [frames.read_frame(source)]
     suffix = Path(source).suffix.lower()
@@ -91,12 +95,12 @@ def _in_bulk(file: IO[bytes], suffix: str, is_header: IsHeader, storage: bulk.St
 
 
 def _parser(
-    text: str, suffix: str, is_header: IsHeader, tabulate: Tabulate = records.tabulate
+    text: str, suffix: str, is_header: IsHeader, tabulate: Tabulate = _one_table
 ) -> Callable[[str], list[Table]] | None:
     """None for delimited text. Standard input has no suffix, and ".txt" or ".xls" may hide anything."""
     start = text[:10_000].lstrip()
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{\[]|\[[-+\de.\s]+,', start):
-        return lambda text: [tabulate(records.parse(text), is_header)]
+        return lambda text: tabulate(records.parse(text), is_header)
     if cdnet.SIGNATURE.search(start):
         return lambda text: [cdnet.read(text)]
     if suffix in (".csv", ".tsv"):

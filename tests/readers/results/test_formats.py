@@ -272,3 +272,56 @@ def test_statistics_as_json_keys_make_no_groups(read, content):
         for name, rates in KEYED.items()
     }
     assert content(read(json.dumps(scores), "t.json")) == AB
+
+
+BEST = {"best_model": "a", "precision": 0.6, "recall": 0.4}
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        KEYED,
+        {"models": KEYED},
+        {"per_model": KEYED},
+        {"all": RECORDS},
+        {"comparison": FRAME.to_dict("list")},
+        {"results": {name: {"metrics": rates} for name, rates in KEYED.items()}},
+    ],
+)
+@pytest.mark.parametrize(
+    "wrapped", [lambda record: record, lambda record: [record], lambda record: {"x": record}]
+)
+def test_results_within_a_record_that_has_its_own_are_asked_about(read, refusal, content, others, wrapped):
+    text = json.dumps(wrapped(BEST | {"best_model": "z"} | others))
+    assert "--where table=nested" in refusal(text, "t.json")
+    assert content(read(text, "t.json", where={"table": "nested"})) == AB
+    assert list(content(read(text, "t.json", where={"table!": "nested"})).values()) == [(0.6, 0.4)]
+    assert len(read(text, "t.json", keep="nested")) == 3
+
+
+def test_nested_results_keep_the_data_set_of_their_record(read, content):
+    text = json.dumps([{"dataset": name, **BEST, "models": RECORDS} for name in "xy"])
+    assert content(read(text, "t.json", where={"table": "nested"}, by="dataset")) == {"x": AB, "y": AB}
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"per_class": KEYED},
+        {"folds": RECORDS},
+        {"precision_per_class": [0.9, 0.8], "recall_per_class": [0.5, 0.7]},
+        {"sweep": {"precision": [0.9, 0.8], "recall": [0.5, 0.7], "cut": [0.5]}},
+    ],
+)
+def test_a_breakdown_of_a_record_is_named_and_not_asked_about(read, content, parts):
+    board = read(json.dumps(BEST | parts), "t.json")
+    assert content(board) == {"a": (0.6, 0.4)}
+    assert next(iter(parts)) in board.notes[1]
+
+
+def test_a_file_with_no_nested_results_is_ranked_beside_one_with_them(cli, tmp_path):
+    for name, record in {"x": KEYED["a"], "y": KEYED["b c"] | {"baseline": KEYED["a"]}}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps(record))
+    found = cli.readings("rank", *sorted(tmp_path.iterdir()), questions=1)
+    names = [{row["method"] for row in verdict["ranking"]} for verdict in found]
+    assert names == [{"baseline"}, {"x", "y"}, {"baseline", "x", "y"}]

@@ -42,16 +42,20 @@ def parse(text: str) -> Any:
 
 
 def tabulate(value: Any, is_header: IsHeader) -> Table:
-    if _is_list(value) and all(map(_is_list, value)):
+    if is_list(value) and all(map(is_list, value)):
         return _of_rows(value)
-    records = list(_records(value, is_header, {}, 0))
+    records = records_in(value, is_header)
     if not records and isinstance(value, Mapping):
         return _of_rows(list(value.items()), ["key", "value"])
-    if not records and _is_list(value):
+    if not records and is_list(value):
         records = _flattened(value, 0)
         if not records:
             return _of_rows([[cell] for cell in value])
     return Table.of_records(records)
+
+
+def records_in(value: object, is_header: IsHeader) -> list[Record]:
+    return list(_records(value, is_header, {}, 0))
 
 
 def _of_rows(rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> Table:
@@ -75,7 +79,7 @@ def _records(node: Any, is_header: IsHeader, outer: Record, depth: int) -> Itera
     """The records that have a header for keys, each with the values and keys that enclose it."""
     if depth > DEPTH_LIMIT:
         raise InputError(TOO_DEEP)
-    if _is_list(node):
+    if is_list(node):
         yield from _listed(node, is_header, outer, depth)
     elif isinstance(node, Mapping):
         if (rows := _by_column(node, is_header)) is not None:
@@ -110,7 +114,7 @@ def _keyed(node: Record, is_header: IsHeader, outer: Record, depth: int) -> Iter
                 inner = {
                     f"sub{field}" if KEY.fullmatch(str(field)) else field: record[field] for field in record
                 }
-                yield {"group" if _is_list(value) else "key": key, **outer, **beside, **inner}
+                yield {"group" if is_list(value) else "key": key, **outer, **beside, **inner}
 
 
 def _only_wraps(node: Record, key: Any, depth: int) -> bool:
@@ -128,14 +132,14 @@ def _only_wraps(node: Record, key: Any, depth: int) -> bool:
 def _by_column(node: Record, is_header: IsHeader) -> list[Record] | None:
     """The records of an object that holds a header and rows, or one list or object a column."""
     header, rows = node.get("columns", node.get("headers")), node.get("data", node.get("rows"))
-    if _is_list(header) and _is_list(rows) and all(_is_list(row) and len(row) == len(header) for row in rows):
+    if is_list(header) and is_list(rows) and all(is_list(row) and len(row) == len(header) for row in rows):
         index = node.get("index")
-        keys = index if _is_list(index) and len(index) == len(rows) else [None] * len(rows)
+        keys = index if is_list(index) and len(index) == len(rows) else [None] * len(rows)
         header = list(map(as_text, header))
         return [
             {"key": key, **dict(zip(header, row, strict=True))} for key, row in zip(keys, rows, strict=True)
         ]
-    lists = {key: value for key, value in node.items() if _is_list(value)}
+    lists = {key: value for key, value in node.items() if is_list(value)}
     if _heads(list(lists), is_header) and not any(
         isinstance(cell, Mapping) for column in lists.values() for cell in islice(column, 1)
     ):
@@ -175,13 +179,13 @@ def _flat(record: Record, depth: int) -> Record:
 
 
 def _scalars(record: Record, depth: int) -> Record:
-    return {key: cell for key, cell in _flat(record, depth).items() if not _is_list(cell)}
+    return {key: cell for key, cell in _flat(record, depth).items() if not is_list(cell)}
 
 
 def _heads(keys: list[Any], is_header: IsHeader) -> bool:
     return bool(keys) and is_header(list(map(str, keys)))
 
 
-def _is_list(value: Any) -> TypeGuard[Sequence[Any]]:
+def is_list(value: Any) -> TypeGuard[Sequence[Any]]:
     """Arrays and series count too, for a caller who passes a dictionary of them."""
     return isinstance(value, list | tuple) or len(getattr(value, "shape", ())) == 1

@@ -11,14 +11,14 @@ from betastar.errors import InputError
 from betastar.progress import tracked
 from betastar.readers.files import read_tables
 from betastar.readers.paths import located, place_of, short_names
-from betastar.readers.results import tools
+from betastar.readers.results import nested, tools
 from betastar.readers.results.layout import straightened
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
 from betastar.readers.results.roles import has_results, lacking_columns, names_results
 from betastar.readers.results.tools import Tool
 from betastar.readers.summaries import statistic
-from betastar.readers.table import Table
+from betastar.readers.table import IsHeader, Table
 from betastar.words import quoted
 
 
@@ -80,7 +80,7 @@ def _tables_of(source: Any, options: TableOptions, notes: Notes) -> tuple[list[T
         (lambda row: False) if options.header == "none" else is_header,
         encoding=options.encoding,
         sheet=options.sheet,
-        tabulate=partial(tools.tabulate, notes=notes),
+        tabulate=partial(_of_json, options=options, notes=notes),
     )
     tables, unread = [], []
     has_header = False
@@ -96,7 +96,14 @@ def _tables_of(source: Any, options: TableOptions, notes: Notes) -> tuple[list[T
     if not tables:
         raise InputError("It has a header but no rows. Add one row a method.")
     notes.add(Note.OTHER_TABLES, unread)
+    if tables[-1].title == nested.NESTED and tables[-1].form != "grid":
+        return tables, False
     return tables, len(tables) > 1 and (len(grids) > 1 or len({table.title for table in tables}) > 1)
+
+
+def _of_json(value: object, is_header: IsHeader, options: TableOptions, notes: Notes) -> list[Table]:
+    known = tools.tabulate(value, notes)
+    return nested.tabulate(value, is_header, options, notes) if known is None else [known]
 
 
 def _means(table: Table, options: TableOptions, notes: Notes) -> Table:

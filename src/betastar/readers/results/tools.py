@@ -11,10 +11,10 @@ import numpy as np
 
 from betastar.errors import InputError
 from betastar.readers.cells import Cells
-from betastar.readers.formats import cdnet, records
+from betastar.readers.formats import cdnet
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import Part, TableOptions
-from betastar.readers.table import IsHeader, Table, check_size, plain
+from betastar.readers.table import Table, check_size, plain
 
 
 class Tool(Enum):
@@ -43,10 +43,10 @@ REPORT_FOOTER = r"(?:.* )?(?:accuracy|(?:micro|macro|weighted|samples)[ _]?(?:av
 SPLIT = re.compile(r"split(\d+)_test_(.+)")
 
 
-def tabulate(value: Any, is_header: IsHeader, notes: Notes) -> Table:
-    """Some files hold results in several places, of which one is meant."""
+def tabulate(value: object, notes: Notes) -> Table | None:
+    """The JSON of a known tool holds results in several places, of which one is meant."""
     if not isinstance(value, Mapping):
-        return records.tabulate(value, is_header)
+        return None
     if any(SPLIT.fullmatch(str(key)) for key in value) and isinstance(value.get("params"), list):
         columns = {str(key): Cells.of(column) for key, column in value.items() if np.ndim(column) == 1}
         if len({*map(len, columns.values())}) == 1:
@@ -60,7 +60,7 @@ def tabulate(value: Any, is_header: IsHeader, notes: Notes) -> Table:
         raise InputError(
             "Its records lack keys that the program which wrote it gives. Write it again."
         ) from None
-    return records.tabulate(value, is_header)
+    return None
 
 
 def recognised(table: Table, options: TableOptions, notes: Notes) -> tuple[Table, Tool | None]:
