@@ -123,8 +123,38 @@ def test_a_row_outside_every_group_is_asked_about(readings):
     assert [len(found[answer].boards) for answer in ("keep", "where")] == [3, 2]
 
 
-def test_test_sets_that_are_ranked_together_are_noted(read):
-    assert '"Data set"' in read("model,Data set,p,r // a,x,.9,.5 // b,y,.8,.7").notes[1]
+@pytest.mark.parametrize("heading", ["Data set", "params.dataset_name", "Task", "test_set", "Benchmark"])
+@pytest.mark.parametrize("between", [0, 40])
+def test_methods_of_different_data_sets_are_asked_about(readings, content, heading, between):
+    settings, cells = "".join(f"s{number}," for number in range(between)), "1," * between
+    found = readings(f"model,{settings}{heading},p,r // a,{cells}1,.9,.5 // b,{cells}2,.8,.7")
+    assert content(found["by"]) == {"1": {"a": (0.9, 0.5)}, "2": {"b": (0.8, 0.7)}}
+    assert found["repeats"].names == ("a", "b")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "model,dataset,p,r // a,x,.9,.5 // b,x,.8,.7",
+        "model,Training set,p,r // a,x,.9,.5 // b,y,.8,.7",
+        "model,split,p,r // a,0.2,.9,.5 // b,0.3,.8,.7",
+        "dataset,recipe,p,r // x,a,.9,.5 // x,b,.8,.7",
+        "model,p,r // Baselines,, // a,.9,.5 // Ours,, // b,.8,.7",
+    ],
+)
+def test_methods_of_one_data_set_are_ranked(read, table):
+    assert read(table).names == ("a", "b")
+
+
+def test_data_sets_are_compared_within_each_group(read):
+    groups = read("model,line,dataset,p,r // a,1,x,.9,.5 // b,1,x,.8,.7 // a,2,y,.9,.5", by="line")
+    assert groups.notes[1:] == ()
+
+
+def test_runs_may_span_data_sets_if_every_method_has_each(read, refusal):
+    table = "model,seed,dataset,p,r // a,1,x,.9,.5 // a,2,y,.8,.7 // b,1,x,.9,.5 // b,2,{},.8,.7"
+    assert '"dataset"' in read(table.format("y"), runs="seed").notes[1]
+    assert "--by dataset" in refusal(table.format("x"), runs="seed")
 
 
 def test_tables_with_no_titles_are_offered_as_groups(readings):

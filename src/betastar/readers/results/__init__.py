@@ -5,6 +5,7 @@ from typing import Any
 from betastar.errors import InputError
 from betastar.readers.paths import listed_sources, located, place_of_all
 from betastar.readers.results import boards
+from betastar.readers.results.data_sets import check_data_sets
 from betastar.readers.results.load import load
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.options import Selection, TableOptions
@@ -37,4 +38,5 @@ def read_results(source: Any, options: TableOptions) -> boards.Results:
         # The mean of each section is in doubt only until the sections are groups, so repeats come first.
         rows = without_repeats(summaries.other_rows(), options, notes)
         summaries.check_no_doubt()
+        check_data_sets(rows, options, notes)
         return boards.build(rows, options, place_of_all(files, folders=False), notes)

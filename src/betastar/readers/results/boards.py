@@ -1,6 +1,5 @@
 """From the rows of all tables to one leaderboard, to one for each group, or to a table of counts or runs."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -17,13 +16,11 @@ from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
 from betastar.readers.results.rows import NAMES, Label, Rows
 from betastar.readers.results.tools import Tool
-from betastar.readers.table import plain
 from betastar.spelling import option
 from betastar.words import exact_percent, quoted
 
 Results = Leaderboard | Groups | CountTable | CountTables | RunTable
 
-TEST_SET = re.compile(r"(data|test|sub)?set(name)?|split|task|corpus|benchmark|section")
 UNIT = Label("group", "unit")
 MOST_ADVISED = 20
 """Nobody would type an option that leaves out more methods."""
@@ -42,9 +39,6 @@ def build(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Resul
     )
     if has_units and rows.labels[UNIT].distinct == 1:
         rows, has_units = rows.without(UNIT), False
-    for (kind, heading), cells in rows.labels.items() if not options.repeats else ():
-        if kind == "other" and TEST_SET.fullmatch(plain(heading)) and cells.distinct > 1:
-            notes.add(Note.MIXED, [heading])
     if not rows.parts:
         return _leaderboards(_with_whole_tn(rows, notes), options, source, notes)
     if skipped := notes.skipped(rows.keys(slice(None))):

@@ -17,6 +17,10 @@ PARTS: dict[Part, str] = {
     "case": "case|file ?name|image|scan|sample|patient|video|document|sentence|series",
     "class_column": "class",
 }
+DATA_SET = re.compile(
+    r"((test|testing|eval|evaluation|val|validation) )?(data ?sets?|sets?|subset|split|task|corpus|benchmark)"
+    r"( name| id)?|testset|(test|eval|evaluation) data"
+)
 TIME_WORDS = frozenset(["date", "time", "timestamp", "created", "updated", "duration", "runtime", "elapsed"])
 FRACTION = r"\W*\d*[.,]\d+(?:[^\w.].*)?"
 MEASURE = (
@@ -28,6 +32,15 @@ def part_of(heading: str) -> Part | None:
     """What a heading such as "seed" or "image_id" suggests."""
     words = re.sub(r" (id|idx|index|no|num(ber)?)$", "", " ".join(words_of(heading.rpartition(".")[2])))
     return next((part for part, pattern in PARTS.items() if re.fullmatch(pattern, words)), None)
+
+
+def is_data_set(heading: str) -> bool:
+    """Whether a column is headed as what the methods were tested on.
+
+    >>> is_data_set("params.dataset_name"), is_data_set("Training set")
+    (True, False)
+    """
+    return bool(DATA_SET.fullmatch(" ".join(words_of(heading.rpartition(".")[2]))))
 
 
 def is_label(heading: str, cells: Cells) -> bool:

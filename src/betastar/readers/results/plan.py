@@ -5,15 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from betastar.errors import Answer, InputError
-from betastar.readers.cells import Cells
 from betastar.readers.headings import name_rank
-from betastar.readers.results.kinds import SETTING, is_label, is_text
+from betastar.readers.results.kinds import SETTING, is_data_set, is_label, is_text
 from betastar.readers.results.load import Loaded
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import Part, TableOptions
 from betastar.readers.results.roles import ResultColumns, quantities, result_columns
 from betastar.readers.results.tools import OURS, PARTS, Tool, our_groups
-from betastar.readers.table import plain
+from betastar.readers.table import Table, plain
 
 HELD_OUT = re.compile(r"(?<![a-z])(val|valid|validation|test|testing|dev|eval|holdout|oof)(?![a-z])")
 MOST_LABELS = 30
@@ -80,7 +79,7 @@ def plan_for(loaded: Loaded, options: TableOptions, notes: Notes) -> Plan:
             f'It has {len(table)} blocks of results, and not all open with a line such as "Model: svm". '
             "Add one to each block, or save each in a file of its own."
         )
-    others = [text for text in free[:MOST_LABELS] if text != names and _may_tell_apart(text, table[text])]
+    others = [text for at, text in enumerate(free) if text != names and _may_tell_apart(at, text, table)]
     origins = {loaded.file_column: loaded.among_files, loaded.title_column: loaded.among_tables}
     others += [
         text for text, varies in origins.items() if varies and text != names and plain(text) not in taken
@@ -98,10 +97,14 @@ def _groups(loaded: Loaded, options: TableOptions) -> list[str]:
     return groups
 
 
-def _may_tell_apart(heading: str, cells: Cells) -> bool:
-    """A label, or a setting that comes again. This only shapes the answers to a stop."""
-    top = cells.take(slice(200))
-    return 2 * top.distinct <= len(top) or is_label(heading, cells)
+def _may_tell_apart(place: int, heading: str, table: Table) -> bool:
+    """A data set; or among the first columns, a label or a setting that comes again. Only checks use these."""
+    if is_data_set(heading):
+        return not (table[heading].floats % 1 > 0).any()  # A split of 0.2 is a setting.
+    if place >= MOST_LABELS:
+        return False
+    top = table[heading].take(slice(200))
+    return 2 * top.distinct <= len(top) or is_label(heading, table[heading])
 
 
 def _headed_as_names(loaded: Loaded, free: Sequence[str], options: TableOptions) -> str:
@@ -129,6 +132,7 @@ def _unheaded_names(loaded: Loaded, free: Sequence[str], options: TableOptions) 
     if table.form == "blocks" or (table.form == "records" and len(table) == 1 and loaded.among_files):
         return loaded.file_column  # A word in a lone record is a setting.
     texts = [text for text in free if text != "section" and is_text(text, table[text])]
+    texts = [text for text in texts if not is_data_set(text)] or texts
     among_files = loaded.among_files and not options.mentions(loaded.file_column)
     if texts and (len(texts) == 1 or texts[0] in ("column 1", "Unnamed: 0") or not among_files):
         return texts[0]
