@@ -36,8 +36,9 @@ class Table:
     title: str = ""
     kind: str = "table"
     """What its file calls it: a table or a sheet."""
-    form: Literal["grid", "records", "blocks"] = "grid"
-    """A grid was laid out for the eye. Records key each value, and blocks are records of several lines."""
+    form: Literal["grid", "records", "object", "blocks"] = "grid"
+    """A grid was laid out for the eye. Records key each value. An object is JSON that is itself one record,
+    and blocks are records of several lines."""
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The parts of each heading that stood on several levels, from the top."""
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from betastar import InputError, read_groups, read_leaderboard
@@ -135,7 +137,7 @@ def test_methods_of_different_data_sets_are_asked_about(readings, content, headi
 @pytest.mark.parametrize(
     "table",
     [
-        "model,dataset,p,r // a,x,.9,.5 // b,x,.8,.7",
+        "model,dataset,p,r // a,Test set,.9,.5 // b,Test Set,.8,.7",
         "model,Training set,p,r // a,x,.9,.5 // b,y,.8,.7",
         "model,split,p,r // a,0.2,.9,.5 // b,0.3,.8,.7",
         "dataset,recipe,p,r // x,a,.9,.5 // x,b,.8,.7",
@@ -169,3 +171,22 @@ def test_a_total_takes_no_group_from_the_row_above(read):
 def test_rows_are_added_up_by_method_and_not_by_run(read, content):
     table = "pipeline,tp,fp,fn,run_id // a,5,1,1,r1 // b,2,0,4,r1 // b,3,0,3,r2"
     assert content(read(table, repeats="sum")) == {"a": (5, 1, 1), "b": (5, 0, 7)}
+
+
+@pytest.mark.parametrize("more", [[], [{"recipe": "c", "p": 0.7, "r": 0.9}]])
+def test_a_list_of_records_is_named_alike_however_long(read_any, tmp_path, more):
+    lists = {
+        "x.json": [{"recipe": "a", "p": 0.9, "r": 0.5}],
+        "y.json": [{"recipe": "b", "p": 0.8, "r": 0.7}, *more],
+    }
+    paths = files(tmp_path, {name: json.dumps(records) for name, records in lists.items()})
+    assert read_any(paths).names[:2] == ("a", "b")
+
+
+def test_an_object_goes_by_its_file_whether_or_not_others_come_with_it(read):
+    assert read('{"device": "cpu", "precision": 0.9, "recall": 0.5}', "a.json").names == ("a",)
+
+
+def test_a_method_with_one_group_has_that_as_its_mean(read):
+    table = "method,set,p,r // a,x,.9,.5 // a,y,.7,.7 // a,Mean,.8,.6 // b,x,.6,.9 // b,Mean,.6,.9"
+    assert [key["set"] for key, _ in read(table, by="set").boards] == ["x", "y"]

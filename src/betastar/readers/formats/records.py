@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Any, TypeGuard
 
@@ -44,18 +44,19 @@ def parse(text: str) -> Any:
 def tabulate(value: Any, is_header: IsHeader) -> Table:
     if is_list(value) and all(map(is_list, value)):
         return _of_rows(value)
-    records = records_in(value, is_header)
-    if not records and isinstance(value, Mapping):
+    search = _Search(is_header)
+    if records := list(search.records(value, {}, 0)):
+        return replace(Table.of_records(records), form="records" if search.has_rows else "object")
+    if isinstance(value, Mapping):
         return _of_rows(list(value.items()), ["key", "value"])
-    if not records and is_list(value):
-        records = _flattened(value, 0)
-        if not records:
-            return _of_rows([[cell] for cell in value])
-    return Table.of_records(records)
+    if not is_list(value):
+        return Table.of_records([])
+    records = _flattened(value, 0)
+    return Table.of_records(records) if records else _of_rows([[cell] for cell in value])
 
 
 def records_in(value: object, is_header: IsHeader) -> list[Record]:
-    return list(_records(value, is_header, {}, 0))
+    return list(_Search(is_header).records(value, {}, 0))
 
 
 def _of_rows(rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> Table:
@@ -75,46 +76,57 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _records(node: Any, is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
-    """The records that have a header for keys, each with the values and keys that enclose it."""
-    if depth > DEPTH_LIMIT:
-        raise InputError(TOO_DEEP)
-    if is_list(node):
-        yield from _listed(node, is_header, outer, depth)
-    elif isinstance(node, Mapping):
-        if (rows := _by_column(node, is_header)) is not None:
-            yield from _listed(rows, is_header, outer, depth)
-        elif _heads([key for key, value in node.items() if not isinstance(value, Mapping)], is_header):
-            yield {**outer, **_scalars(node, depth)}
+@dataclass
+class _Search:
+    is_header: IsHeader
+    has_rows: bool = False
+    """Whether records were found in a list or under their names, however few."""
+
+    def records(self, node: Any, outer: Record, depth: int) -> Iterator[Record]:
+        """The records that have a header for keys, each with the values and keys that enclose it."""
+        if depth > DEPTH_LIMIT:
+            raise InputError(TOO_DEEP)
+        if is_list(node):
+            yield from self._listed(node, outer, depth)
+        elif isinstance(node, Mapping):
+            if (rows := _by_column(node, self.is_header)) is not None:
+                yield from self._listed(rows, outer, depth)
+            elif _heads(
+                [key for key, value in node.items() if not isinstance(value, Mapping)], self.is_header
+            ):
+                yield {**outer, **_scalars(node, depth)}
+            else:
+                yield from self._keyed(node, outer, depth)
+
+    def _listed(self, items: Sequence[Any], outer: Record, depth: int) -> Iterator[Record]:
+        records = _flattened(items, depth)
+        if _heads(list(dict.fromkeys(chain.from_iterable(records))), self.is_header):
+            self.has_rows = True
+            yield from ({**outer, **record} for record in records) if outer else records
         else:
-            yield from _keyed(node, is_header, outer, depth)
+            for item in items:
+                for record in self.records(item, outer, depth + 1):
+                    self.has_rows = True
+                    yield record
 
-
-def _listed(items: Sequence[Any], is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
-    records = _flattened(items, depth)
-    if _heads(list(dict.fromkeys(chain.from_iterable(records))), is_header):
-        yield from ({**outer, **record} for record in records) if outer else records
-    else:
-        for item in items:
-            yield from _records(item, is_header, outer, depth + 1)
-
-
-def _keyed(node: Record, is_header: IsHeader, outer: Record, depth: int) -> Iterator[Record]:
-    found = {key: list(_records(value, is_header, {}, depth + 1)) for key, value in node.items()}
-    holders = [key for key, records in found.items() if records]
-    if len(holders) == 1 and _only_wraps(node, holders[0], depth):
-        beside = _scalars({key: value for key, value in node.items() if key != holders[0]}, depth)
-        yield from ({**outer, **beside, **record} for record in found[holders[0]])
-    elif holders:
-        beside = {key: value for key, value in node.items() if isinstance(value, str | int | float)}
-        for key, value in node.items():
-            # A run that failed is still a row, so that it is named when it is left out.
-            failed = [_flat(value or {}, depth)] if value is None or isinstance(value, Mapping) else []
-            for record in found[key] or failed:
-                inner = {
-                    f"sub{field}" if KEY.fullmatch(str(field)) else field: record[field] for field in record
-                }
-                yield {"group" if is_list(value) else "key": key, **outer, **beside, **inner}
+    def _keyed(self, node: Record, outer: Record, depth: int) -> Iterator[Record]:
+        found = {key: list(self.records(value, {}, depth + 1)) for key, value in node.items()}
+        holders = [key for key, records in found.items() if records]
+        if len(holders) == 1 and _only_wraps(node, holders[0], depth):
+            beside = _scalars({key: value for key, value in node.items() if key != holders[0]}, depth)
+            yield from ({**outer, **beside, **record} for record in found[holders[0]])
+        elif holders:
+            self.has_rows = True
+            beside = {key: value for key, value in node.items() if isinstance(value, str | int | float)}
+            for key, value in node.items():
+                # A run that failed is still a row, so that it is named when it is left out.
+                failed = [_flat(value or {}, depth)] if value is None or isinstance(value, Mapping) else []
+                for record in found[key] or failed:
+                    inner = {
+                        f"sub{field}" if KEY.fullmatch(str(field)) else field: record[field]
+                        for field in record
+                    }
+                    yield {"group" if is_list(value) else "key": key, **outer, **beside, **inner}
 
 
 def _only_wraps(node: Record, key: Any, depth: int) -> bool:

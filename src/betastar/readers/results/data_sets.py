@@ -38,9 +38,10 @@ def check_data_sets(rows: Rows, options: TableOptions, notes: Notes) -> None:
 
 
 def _distinct_within(sets: Ints, cells: Cells) -> Ints:
-    """For each row, how many distinct cells the rows of its set have."""
+    """For each row, how many distinct cells the rows of its set have, whatever their letter case."""
     codes, texts = cells.coded
-    pairs = np.unique(sets * len(texts) + codes)
+    folded = Cells.of(text.casefold() for text in texts).coded[0]
+    pairs = np.unique(sets * len(texts) + folded[codes])
     return np.bincount(pairs // len(texts))[sets]
 
 

@@ -98,7 +98,7 @@ def _groups(loaded: Loaded, options: TableOptions) -> list[str]:
 
 
 def _may_tell_apart(place: int, heading: str, table: Table) -> bool:
-    """A data set; or among the first columns, a label or a setting that comes again. Only checks use these."""
+    """A data set; or among the first columns, a label or a setting that comes again."""
     if is_data_set(heading):
         return not (table[heading].floats % 1 > 0).any()  # A split of 0.2 is a setting.
     if place >= MOST_LABELS:
@@ -129,8 +129,8 @@ def _headed_as_names(loaded: Loaded, free: Sequence[str], options: TableOptions)
 def _unheaded_names(loaded: Loaded, free: Sequence[str], options: TableOptions) -> str:
     """The first column of text, the file, or a setting such as the epoch."""
     table = loaded.table
-    if table.form == "blocks" or (table.form == "records" and len(table) == 1 and loaded.among_files):
-        return loaded.file_column  # A word in a lone record is a setting.
+    if table.form in ("object", "blocks"):
+        return loaded.file_column  # These have no columns, so a word in them is a setting.
     texts = [text for text in free if text != "section" and is_text(text, table[text])]
     texts = [text for text in texts if not is_data_set(text)] or texts
     among_files = loaded.among_files and not options.mentions(loaded.file_column)

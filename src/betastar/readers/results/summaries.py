@@ -84,27 +84,31 @@ class Summaries:
         if not named.any():
             return
         found, has_peers = np.zeros((2, len(rows)), np.bool_)
+        # A group sums up several: "macro" beside "weighted", or "ALL" beside "PASS", is a group like it.
+        least = 2 if label.kind == "group" else 1
         for scope in self._scopes(label):
             members = rows_by_code(scope)
             for row in np.flatnonzero(named & rows.chosen & ~found).tolist():
                 peers = members[scope[row]]
                 peers = peers[self._left[peers] & ~named[peers]]
-                # "ALL" beside one other group is a group, even where the two agree.
-                if len(peers) > (label.kind == "group"):
-                    has_peers[row], name = True, statistic(cells.at(row)) or ""
+                has_peers[row] |= len(peers) >= least
+                if len(peers):
+                    name = statistic(cells.at(row)) or ""
                     found[row] = any(
                         _is_summary(name, rows.results, row, them)
                         for them in (peers, peers[rows.chosen[peers]])
                     )
+        # A label that never stands beside other rows sums up none.
+        codes = cells.coded[0]
+        named &= np.isin(codes, codes[has_peers])
+        found &= named
         self._notes.add(
             Note.SUMMARIES,
             map(rows.described if label.kind != "other" else cells.at, np.flatnonzero(found).tolist()),
         )
         self._notes.skip(rows.keys(found), "It sums up the other groups.")
         self._left &= ~found
-        # A label that never stands beside other rows sums up none.
-        codes = cells.coded[0]
-        self._doubt(NAMED, label, named & np.isin(codes, codes[has_peers]))
+        self._doubt(NAMED, label, named)
 
     def _doubt_sums(self, label: Label) -> None:
         rows, cells = self._rows, self._rows.labels[label]
