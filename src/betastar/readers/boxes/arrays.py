@@ -1,7 +1,7 @@
 """Objects in memory, laid out as torchvision and torchmetrics have them: a dict of arrays for each image."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from pycocotools import mask as coco_mask
@@ -14,31 +14,36 @@ from betastar.readers.boxes.options import BoxOptions
 from betastar.readers.boxes.outlines import RunLengths
 
 
-def read_images(
-    images: Sequence[Any] | Mapping[Any, Any], place: str, options: BoxOptions, *, is_truth: bool
-) -> BoxSet:
+class _Columns(NamedTuple):
+    """With a value for each object."""
+
+    boxes: Array
+    labels: Array
+    scores: Array
+    crowd: Array
+    difficult: Array
+
+
+def read_images(images: Iterable[Any], place: str, options: BoxOptions, *, is_truth: bool) -> BoxSet:
     """From a list of images, or from a dict of them by name."""
-    ids = [str(name) for name in (images if isinstance(images, Mapping) else range(len(images)))]
     entries = list(images.values() if isinstance(images, Mapping) else images)
-    tables = [
-        _image(entry, f"{place}, image {name}", options.shape == "mask", is_truth)
+    ids = [str(name) for name in (images if isinstance(images, Mapping) else range(len(entries)))]
+    on_images = [
+        _on_image(entry, f"{place}, image {name}", options.shape == "mask", is_truth)
         for name, entry in zip(ids, entries, strict=True)
     ]
-    image = np.arange(len(tables)).repeat([len(table["boxes"]) for table in tables])
+    image = np.arange(len(entries)).repeat([len(columns.boxes) for columns in on_images])
+    # An image without objects has no say in the type of a column.
+    filled = [columns for columns in on_images if len(columns.boxes)] or [_Columns(*np.empty((5, 0)))]
+    objects = _Columns(*map(np.concatenate, zip(*filled, strict=True)))
 
-    def column(key: str) -> Array:
-        return np.concatenate([table[key] for table in tables if len(table[key])] or [np.empty(0)])
-
-    def on_image(row: int) -> int:
+    def position(row: int) -> int:
         return row - int(image.searchsorted(image[row]))
-
-    def outline(row: int) -> RunLengths:
-        return _run_lengths(entries[image[row]]["masks"][on_image(row)])
 
     # Detectors give their classes as floats, where the truth has whole numbers.
     labels = [
         str(label).removesuffix(".0") if isinstance(label, float) else str(label)
-        for label in column("labels").tolist()
+        for label in objects.labels.tolist()
     ]
     classes, class_ = coded(labels)
     return BoxSet(
@@ -48,35 +53,33 @@ def read_images(
         Catalogue(classes, is_complete=False),
         image,
         class_,
-        as_xywh(column("boxes").reshape(-1, 4), options.box_format),
-        np.ones(len(image)) if is_truth else column("scores"),
-        lambda row: f"{place}, image {ids[image[row]]}, box {on_image(row)}",
-        crowd=column("iscrowd").astype(bool) if is_truth else None,
-        difficult=column("difficult").astype(bool) if is_truth else None,
+        as_xywh(objects.boxes.reshape(-1, 4), options.box_format),
+        objects.scores,
+        lambda row: f"{place}, image {ids[image[row]]}, box {position(row)}",
+        crowd=objects.crowd.astype(bool),
+        difficult=objects.difficult.astype(bool),
         has_outlines=all("masks" in entries[at] for at in np.unique(image)),
-        outline=outline,
+        outline=lambda row: _run_lengths(entries[image[row]]["masks"][position(row)]),
         fields=lambda: entries,
         box_format=options.box_format,
     )
 
 
-def _image(given: Any, place: str, needs_masks: bool, is_truth: bool) -> dict[str, Array]:
+def _on_image(given: Any, place: str, needs_masks: bool, is_truth: bool) -> _Columns:
     try:
         has_masks = needs_masks and "masks" in given
         boxes = np.zeros((len(given["masks"]), 4)) if has_masks else np.asarray(given["boxes"], float)
         count = len(boxes) if boxes.size else 0
-        columns = {"labels": given.get("labels", [UNLABELLED] * count)}
+        labels = np.asarray(given.get("labels", [UNLABELLED] * count)).reshape(count)
+        scores, crowd, difficult = np.ones(count), np.zeros(count, bool), np.zeros(count, bool)
         if is_truth:
-            columns |= {
-                key: np.asarray(given.get(key, [0] * count), bool) for key in ("iscrowd", "difficult")
-            }
-        else:
-            # Scores keep their precision, in which a threshold is then read.
-            scores = np.asarray(given["scores"] if count else [])
-            columns["scores"] = scores if scores.dtype.kind == "f" else scores.astype(float)
-        return {"boxes": boxes.reshape(count, 4)} | {
-            key: np.asarray(values).reshape(count) for key, values in columns.items()
-        }
+            crowd = np.asarray(given.get("iscrowd", crowd), bool).reshape(count)
+            difficult = np.asarray(given.get("difficult", difficult), bool).reshape(count)
+        elif count:
+            scores = np.asarray(given["scores"]).reshape(count)
+        # Scores keep their precision, in which a threshold is then read.
+        scores = scores if scores.dtype.kind == "f" else scores.astype(float)
+        return _Columns(boxes.reshape(count, 4), labels, scores, crowd, difficult)
     except (AttributeError, KeyError, IndexError, TypeError, ValueError):
         shapes = (
             '"masks", as an array of (n, height, width)' if needs_masks else '"boxes", as an array of (n, 4)'
@@ -85,7 +88,7 @@ def _image(given: Any, place: str, needs_masks: bool, is_truth: bool) -> dict[st
         raise InputError(f"{place}: Give a dict with {shapes}, and {others} with n values.") from None
 
 
-def _run_lengths(given: Any) -> RunLengths:
+def _run_lengths(given: object) -> RunLengths:
     """torchvision gives each pixel's probability, with an axis of one channel first, to be cut at ½."""
     pixels = np.asarray(given)
     pixels = pixels[0] if pixels.ndim == 3 and len(pixels) == 1 else pixels

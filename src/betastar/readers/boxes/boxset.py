@@ -19,6 +19,8 @@ from betastar.words import listed, quoted
 
 Format = Literal["COCO", "YOLO", "text in pixels", "VOC", "LabelMe", "arrays"]
 
+HAVE_IDS: tuple[Format, ...] = "COCO", "arrays"
+"""The others know an image by its name alone."""
 UNLABELLED = "object"
 """The class of boxes that are given without any."""
 NUMBER_LIMIT = 10**9
@@ -48,6 +50,12 @@ class Catalogue(NamedTuple):
     def places(self, ids: Sequence[int | str]) -> Ints:
         """Where each of some ids stands, or −1. 7 and "7" are one id."""
         return places_among(map(str, self.ids), map(str, ids))
+
+    def with_unknown(self, given: Sequence[str], places: Ints) -> tuple[Self, Ints]:
+        """With those of the given added that have no place yet, and the places of all."""
+        new, places = np.flatnonzero(places < 0), places.copy()
+        places[new] = len(self.ids) + np.arange(len(new))
+        return self.extended([given[at] for at in new.tolist()]), places
 
     def extended(self, added: Sequence[str]) -> Self:
         return self._replace(ids=[*self.ids, *added], names=self.names and [*self.names, *added])
@@ -99,6 +107,16 @@ class BoxSet:
     @property
     def in_shares(self) -> bool:
         return self.format == "YOLO" and self.masks is None
+
+    @property
+    def shapes(self) -> Floats | Masks:
+        """What is matched."""
+        return self.boxes if self.masks is None else self.masks
+
+    def excused(self) -> dict[str, Bools]:
+        """The objects that need not be found, by what they are called."""
+        kinds = {"crowd": self.crowd, "ignored object": self.ignored, "difficult object": self.difficult}
+        return {noun: marks for noun, marks in kinds.items() if marks is not None and marks.any()}
 
     def image_sizes(self) -> Floats:
         sizes = np.full((len(self.images.ids), 2), np.nan)

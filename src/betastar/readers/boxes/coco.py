@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from math import nan
 from os import PathLike
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -24,6 +24,9 @@ from betastar.readers.raw import decode, read_bytes
 from betastar.words import quoted
 
 Id = int | str
+Fields = Mapping[str, object]
+InMemory = Mapping[str, Sequence[Fields]] | Sequence[Fields]
+"""A data set, or a list of results."""
 Locate = Callable[[int], str]
 
 PIECE_BYTES = 2**17
@@ -95,7 +98,7 @@ def read_file(path: str | PathLike[str], encoding: str) -> bytes:
         return data if encoding == "utf-8-sig" and data.isascii() else decode(data, encoding).encode()
 
 
-def to_json(given: Mapping[str, Any] | Sequence[object], place: str) -> bytes:
+def to_json(given: InMemory, place: str) -> bytes:
     """Records in memory, which may hold NumPy's numbers, tensors, or the bytes of pycocotools' runs."""
     try:
         if isinstance(given, Mapping):
@@ -109,7 +112,7 @@ def to_json(given: Mapping[str, Any] | Sequence[object], place: str) -> bytes:
         ) from None
 
 
-def _with_runs_as_text(record: Any) -> object:
+def _with_runs_as_text(record: Fields) -> Fields:
     """JSON would have bytes in base64."""
     runs = record.get("segmentation")
     if isinstance(runs, dict) and isinstance(runs.get("counts"), bytes):

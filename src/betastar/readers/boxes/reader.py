@@ -1,9 +1,10 @@
 """The way in: which format a source is, and the truth that each method is joined to."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TypeGuard
 
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import is_path
@@ -21,11 +22,13 @@ from betastar.words import quoted
 class BoxReader:
     """A method's reading depends on the options and the truth, and never on another method."""
 
-    def __init__(self, source: Any, options: BoxOptions) -> None:
-        self._source, self._options, given, split = source, options, options.class_names, None
-        self._names = None if given is None else names.class_names(given, options.encoding)
-        if _is_folder(source):
-            split = folders.choose_split(Path(source), options.split, options.encoding)
+    def __init__(self, source: object, options: BoxOptions) -> None:
+        self._root, self._options = _as_folder(source), options
+        self._names, split = None, None
+        if options.class_names is not None:
+            self._names = names.class_names(options.class_names, options.encoding)
+        if self._root:
+            split = folders.choose_split(self._root, options.split, options.encoding)
         elif options.split:
             raise InputError(f"{option('split')} is for a folder of YOLO or VOC files. Leave it out.")
         pose_width = names.pose_width(split and split.folder, options)
@@ -44,19 +47,17 @@ class BoxReader:
             refuse_corners(truth)
         self.truth = truth
 
-    def predictions(self, source: Any, method: str) -> BoxSet:
+    def predictions(self, source: object, method: str) -> BoxSet:
         """In the truth's terms. Images and classes that only this method names come after the truth's."""
-        if _is_folder(source):
-            found = self._run(Path(source))
-        else:
-            found = self._records(source, method, is_truth=False)
+        folder = _as_folder(source)
+        found = self._run(folder) if folder else self._records(source, method, is_truth=False)
         self._check(found)
         try:
             return join(self.truth, found, self._names, self._options)
         except InputError as error:
-            if split := self._options.split:
+            if self._root and (split := self._options.split):
                 images, encoding = found.images.shown(), self._options.encoding
-                if answers := folders.better_splits(Path(self._source), split, images, encoding):
+                if answers := folders.better_splits(self._root, split, images, encoding):
                     raise type(error)(error.cause, *answers) from None
             raise
 
@@ -67,15 +68,16 @@ class BoxReader:
                 f"{boxes.place} has boxes, but no outlines.", Answer({"shape": "box"}, "match boxes")
             )
 
-    def _records(self, source: Any, name: str, *, is_truth: bool) -> BoxSet:
+    def _records(self, source: object, name: str, *, is_truth: bool) -> BoxSet:
         read = coco.read_truth if is_truth else coco.read_predictions
         needs_boxes = self._options.shape == "box"
-        if is_path(source):
-            return read(
-                coco.read_file(source, self._options.encoding), place_of(source), needs_boxes=needs_boxes
-            )
+        if isinstance(source, str | PathLike):
+            data = coco.read_file(source, self._options.encoding)
+            return read(data, place_of(source), needs_boxes=needs_boxes)
         if _is_coco(source):
             return read(coco.to_json(source, name), name, needs_boxes=needs_boxes)
+        if not isinstance(source, Iterable):
+            raise InputError(f"{name}: Give a path, COCO's records, or a dict of arrays for each image.")
         return arrays.read_images(source, name, self._options, is_truth=is_truth)
 
     def _true_folder(self, split: folders.Split, photographs: Mapping[str, Path]) -> BoxSet:
@@ -140,7 +142,7 @@ def _label_files(folder: Path) -> tuple[str, dict[str, Path]]:
     )
 
 
-def named_methods(given: Any) -> dict[str, Any]:
+def named_methods(given: object) -> dict[str, object]:
     """Each method's predictions by its name: from paths, from a dict of them, or from one method's boxes."""
     if _is_coco(given):
         return {"method": given}
@@ -160,11 +162,11 @@ def named_methods(given: Any) -> dict[str, Any]:
     return dict(zip(stems if len(set(stems)) == len(stems) else short_names(sources), sources, strict=True))
 
 
-def _is_folder(source: object) -> bool:
-    return is_path(source) and Path(str(source)).is_dir()
+def _as_folder(source: object) -> Path | None:
+    return Path(source) if isinstance(source, str | PathLike) and Path(source).is_dir() else None
 
 
-def _is_coco(given: object) -> bool:
+def _is_coco(given: object) -> TypeGuard[coco.InMemory]:
     if isinstance(given, Mapping):
         return "annotations" in given
     if not isinstance(given, list):
