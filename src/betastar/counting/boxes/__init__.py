@@ -1,29 +1,18 @@
 """From boxes or outlines to detections, of objects and of images. A case is an image."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, Self
 
 import numpy as np
 
-from betastar.core.arrays import Array, Bools, Floats, Ints
-from betastar.core.grouping import coded, grouped, positions
-from betastar.core.matching.boxes import (
-    Shapes,
-    average_precision,
-    by_confidence,
-    match,
-    overlaps,
-    stable_order,
-    within_cap,
-)
+from betastar.core.arrays import Bools, Floats, Ints
+from betastar.core.grouping import coded, grouped
+from betastar.counting.boxes.matching import COCO_CAP, LVIS_CAP, Matched, Matcher, match_all
 from betastar.errors import InputError
 from betastar.model.arguments import is_path, several
 from betastar.model.counts.targets import Targets
 from betastar.model.detections import Detections, DetectionSet
-from betastar.model.leaderboard import NoPositivesError
 from betastar.model.results.base import Rejected
 from betastar.model.scored import Items, Measure, Measured
 from betastar.readers.boxes.boxset import BoxSet, Catalogue
@@ -31,63 +20,19 @@ from betastar.readers.boxes.folders import blank_images
 from betastar.readers.boxes.options import BoxOptions
 from betastar.readers.boxes.reader import BoxReader, named_methods
 from betastar.readers.paths import place_of_all
-from betastar.readers.submissions import read_entries
 from betastar.spelling import option
 from betastar.words import counted, listed, some, typed
 
-COCO_CAP, LVIS_CAP = 100, 300
-"""The most boxes that average precision takes: of one class in an image, or in LVIS of all its classes."""
 _SIDE = 10_000
 """Places that are shares of an image are kept to four decimals."""
 
 
-@dataclass(frozen=True, eq=False)
-class Matched:
-    """One method's boxes, without those that are neither hits nor false alarms."""
-
-    images: Catalogue
-    classes: Catalogue
-    image: Ints
-    class_: Ints
-    confidence: Floats
-    partner: Ints
-    """The object that each found, or −1."""
-    is_within_cap: Bools
-    ranked: Sequence[Ints]
-    """The boxes of each class, in the order that average precision takes them."""
-    boxes: Array | None
-    """In the truth's units, to say where a false alarm is. Masks are not kept."""
-    has_outlines: bool
-
-    def renumbered(self, images: Catalogue, classes: Catalogue, truth: BoxSet) -> Self:
-        """By catalogues that also hold what the other methods added to the truth's."""
-        image = _renumbered(self.image, self.images, images, len(truth.images.ids))
-        class_ = _renumbered(self.class_, self.classes, classes, len(truth.classes.ids))
-        return replace(self, images=images, classes=classes, image=image, class_=class_)
-
-
 def box_detections(
-    source: Any, predictions: Any, options: BoxOptions
+    source: object, predictions: object, options: BoxOptions
 ) -> tuple[DetectionSet, tuple[Rejected, ...]]:
-    """Methods are read one at a time, so only their matches are held."""
     methods, reader = named_methods(predictions), BoxReader(source, options)
-    truth = reader.truth
-    wanted = _class_codes(truth, several(options.pos_label))
-    objects = _objects(truth, wanted)
-
-    # Decoding holds the interpreter and NumPy does not, so each method is matched while the next is read.
-    with ThreadPoolExecutor(1) as matcher:
-        started: list[Future[Matched]] = []
-
-        def read(name: str, given: object) -> Future[Matched]:
-            found = reader.predictions(given, name)
-            wait(started)
-            started.append(matcher.submit(_match, truth, objects, found, wanted, options.min_iou))
-            return started[-1]
-
-        matching, rejected = read_entries(methods, read, options.keep_going)
-        import scipy.special  # noqa: F401  # For the bound on recall. It takes as long as the last match.
-    matches = {name: future.result() for name, future in matching.items()}
+    truth, matcher = reader.truth, Matcher(reader.truth, options)
+    matches, rejected = match_all(reader, matcher, methods, options.keep_going)
     images = _with_added(truth.images, [found.images for found in matches.values()])
     classes = _with_added(truth.classes, [found.classes for found in matches.values()])
     added = images.shown()[len(truth.images.ids) :]
@@ -101,88 +46,12 @@ def box_detections(
     notes = (*truth.notes, *blank_images(len(added)))
     truth = replace(truth, images=images, classes=classes, notes=notes)
     place = place_of_all([source], folders=False) if is_path(source) else ""
-    return _detection_set(truth, objects, matches, options, place), rejected
-
-
-def _class_codes(truth: BoxSet, chosen: Sequence[object]) -> list[int] | None:
-    known = positions(map(str, truth.classes.ids)) | positions(truth.classes.shown())
-    if absent := [str(name) for name in chosen if str(name) not in known]:
-        raise InputError(
-            f"{truth.place} has no class {listed(absent)}. "
-            f"Give {option('pos_label')} one of {listed(truth.classes.shown(), most=20)}."
-        )
-    return [known[str(name)] for name in chosen] or None
-
-
-def _excused(truth: BoxSet) -> dict[str, Bools]:
-    """The objects that need not be found, by what they are called."""
-    kinds = {"crowd": truth.crowd, "ignored object": truth.ignored, "difficult object": truth.difficult}
-    return {noun: marks for noun, marks in kinds.items() if marks is not None and marks.any()}
-
-
-def _objects(truth: BoxSet, wanted: list[int] | None) -> Ints:
-    """Those to find."""
-    counts = np.ones(len(truth), bool) if wanted is None else np.isin(truth.class_, wanted)
-    for is_excused in _excused(truth).values():
-        counts &= ~is_excused
-    if not counts.any():
-        raise NoPositivesError(
-            f"{truth.place} has no object to find, so recall is undefined. Give a truth with some."
-        )
-    return np.flatnonzero(counts)
-
-
-def _shapes(objects: BoxSet) -> Shapes:
-    return objects.boxes if objects.masks is None else objects.masks
-
-
-def _match(truth: BoxSet, objects: Ints, found: BoxSet, wanted: list[int] | None, min_iou: float) -> Matched:
-    class_count = len(found.classes.ids)
-    keys, true_keys = (side.image * class_count + side.class_ for side in (found, truth))
-    shapes, true_shapes = _shapes(found), _shapes(truth)
-    turns = by_confidence(found.confidence, found.image)
-    partner = match(shapes, keys, turns, true_shapes[objects], true_keys[objects], min_iou)
-    counts = np.ones(len(found), bool) if wanted is None else np.isin(found.class_, wanted)
-    for is_excused in _excused(truth).values():
-        left = np.flatnonzero((partner < 0) & np.isin(keys, true_keys[is_excused]))
-        sides = shapes[left], keys[left], true_shapes[is_excused], true_keys[is_excused]
-        for box, _, _ in overlaps(*sides, min_iou, crowds=is_excused is not truth.difficult):
-            counts[left[box]] = False
-    if truth.checked is None:
-        is_within_cap = within_cap(keys, found.confidence, COCO_CAP)
-    else:
-        absent, partly_marked = (pairs @ [class_count, 1] for pairs in truth.checked)
-        is_judged = np.isin(keys, np.append(true_keys, absent)) & ~np.isin(keys, partly_marked)
-        counts &= (partner >= 0) | is_judged
-        is_within_cap = within_cap(found.image, found.confidence, LVIS_CAP)
-    kept = slice(None) if counts.all() else np.flatnonzero(counts)
-    image, class_, partner = (codes.astype(np.int32)[kept] for codes in (found.image, found.class_, partner))
-    turns = (counts.cumsum(dtype=np.int32) - 1)[turns[counts[turns]]]
-    confidence = found.confidence[kept]
-    return Matched(
-        found.images,
-        found.classes,
-        image,
-        class_,
-        confidence,
-        partner,
-        is_within_cap[kept],
-        np.split(turns[stable_order(class_[turns])], np.bincount(class_).cumsum()[:-1]),
-        found.boxes.astype(np.float32)[kept] if found.masks is None else None,
-        found.has_outlines,
-    )
+    return _detection_set(truth, matcher.objects, matches, options, place), rejected
 
 
 def _with_added(true: Catalogue, extended: Sequence[Catalogue]) -> Catalogue:
     added = {str(name) for catalogue in extended for name in catalogue.ids[len(true.ids) :]}
     return true.extended(sorted(added)) if added else true
-
-
-def _renumbered(codes: Ints, old: Catalogue, new: Catalogue, shared: int) -> Ints:
-    if len(old.ids) == shared:
-        return codes
-    place = positions(new.ids[shared:])
-    return np.array([*range(shared), *(shared + place[name] for name in old.ids[shared:])])[codes]
 
 
 def _detection_set(
@@ -221,9 +90,8 @@ def _detection_set(
     def class_measures(method: int, rows: Ints) -> dict[str, Floats]:
         found, is_in_group = methods[method], np.bincount(rows, minlength=len(images)) > 0
         counts = found.is_within_cap & is_in_group[found.image]
-        return {
-            area.key: _average_precisions(found, counts, positives.classes()[is_in_group[positives.case]])
-        }
+        true_classes = positives.classes()[is_in_group[positives.case]]
+        return {area.key: found.average_precisions(counts, true_classes)}
 
     def measure(method: int, rows: Ints, _: float | None) -> Measured:
         areas = class_measures(method, rows)[area.key]
@@ -260,30 +128,10 @@ def _by_image(found: Matched, objects: Items, truth: BoxSet) -> Detections:
     return Detections(Items(highest[true], true), Items(highest[false], false), has_box[true], negatives)
 
 
-def _average_precisions(found: Matched, counts: Bools, true_classes: Ints) -> Floats:
-    """That of each class, from the boxes that count. NaN for a class without objects."""
-    sizes = np.bincount(true_classes, minlength=len(found.classes.ids))
-    areas, is_hit = np.where(sizes, 0.0, np.nan), found.partner >= 0
-    for class_, rows in enumerate(found.ranked):
-        if sizes[class_]:
-            areas[class_] = average_precision(is_hit[rows[counts[rows]]], sizes[class_])
-    return areas
-
-
-def _is_lowered_by_cap(found: Matched, true_classes: Ints) -> bool:
-    if found.is_within_cap[found.partner >= 0].all():
-        return False
-    capped, whole = (
-        np.nanmean(_average_precisions(found, counts, true_classes))
-        for counts in (found.is_within_cap, np.ones_like(found.is_within_cap))
-    )
-    return bool(capped < whole)
-
-
 def _notes(truth: BoxSet, objects: Items, matches: Mapping[str, Matched], area: Measure) -> Iterator[str]:
     yield f"Read {counted(len(objects.case), 'object')} on {counted(len(truth.images.ids), 'image')}."
     yield from truth.notes
-    for noun, is_excused in _excused(truth).items():
+    for noun, is_excused in truth.excused().items():
         note = f"Left out {counted(int(is_excused.sum()), noun)}, and the boxes on them."
         if is_excused is truth.ignored:
             note += ' pycocotools passes over "ignore", and counts them.'
@@ -292,7 +140,7 @@ def _notes(truth: BoxSet, objects: Items, matches: Mapping[str, Matched], area: 
         yield "As in LVIS, a box is no false alarm where its class was not checked, or not marked in full."
     if truth.masks is None and truth.has_outlines and any(found.has_outlines for found in matches.values()):
         yield f"Matched boxes, though both sides have outlines. Match those with {option('shape', 'mask')}."
-    if lowered := [name for name, found in matches.items() if _is_lowered_by_cap(found, objects.classes())]:
+    if lowered := [name for name, found in matches.items() if found.is_lowered_by_cap(objects.classes())]:
         cap = f"{LVIS_CAP} boxes an image" if truth.checked else f"{COCO_CAP} boxes of a class in an image"
         yield f"{area.heading} takes at most {cap}, which lowers it for {some(lowered)}."
 
@@ -302,19 +150,15 @@ def _to_pixels(truth: BoxSet) -> Floats | None:
     sizes = np.tile(truth.image_sizes(), 2)
     if truth.in_shares:
         return None if np.isnan(sizes).any() else sizes
-    return (
-        None
-        if truth.format == "arrays" and truth.masks is None and truth.boxes.max() <= 1
-        else np.ones_like(sizes)
-    )
+    may_be_shares = truth.format == "arrays" and truth.masks is None and truth.boxes.max() <= 1
+    return None if may_be_shares else np.ones_like(sizes)
 
 
 def _targets(truth: BoxSet, objects: Ints, min_iou: float, found: Bools) -> Targets:
     scale = _to_pixels(truth)
-    boxes = (truth.boxes[objects] * (_SIDE if scale is None else scale[truth.image[objects]]))[
-        :, [1, 0, 3, 2]
-    ]
-    start, size = np.rint(boxes[:, :2]).astype(np.int64), np.rint(boxes[:, 2:]).astype(np.int64)
+    boxes = truth.boxes[objects] * (_SIDE if scale is None else scale[truth.image[objects]])
+    # A target's place is a row and then a column.
+    start, size = (np.rint(boxes[:, axes]).astype(np.int64) for axes in ([1, 0], [3, 2]))
     area = np.rint(boxes[:, 2] * boxes[:, 3]).astype(np.int64)
     shape = "a box" if truth.masks is None else "a mask"
     rule = f"An object is found by {shape} of its class with an IoU of {typed(min_iou)} or more."
@@ -326,7 +170,7 @@ def _targets(truth: BoxSet, objects: Ints, min_iou: float, found: Bools) -> Targ
         rule,
         {"min_iou": min_iou, "shape": "box" if truth.masks is None else "mask"},
         "object",
-        excused=sum(int(is_excused.sum()) for is_excused in _excused(truth).values()),
+        excused=sum(int(is_excused.sum()) for is_excused in truth.excused().values()),
         class_=truth.class_[objects],
         side=_SIDE if scale is None else None,
     )
