@@ -1,21 +1,57 @@
 """Work on several large arrays at once. NumPy and polars release the interpreter as they go."""
 
 import os
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
+Other = TypeVar("Other")
 
 WORTH_THREADS = 100_000
 THREADS = min(os.cpu_count() or 1, 4)
 
+_threads = ContextVar("threads", default=THREADS)
+
+
+def threads() -> int:
+    """How many `mapped` would use here. Within its own work that is 1, since the cores are taken."""
+    return _threads.get()
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    token = _threads.set(1)
+    try:
+        yield
+    finally:
+        _threads.reset(token)
+
 
 def mapped(work: Callable[[Item], Out], items: Sequence[Item], size: int) -> list[Out]:
     """`map`, where each item holds `size` values. The first item that fails is the one that raises."""
-    if size < WORTH_THREADS or len(items) < 2:
+    if size < WORTH_THREADS or len(items) < 2 or threads() == 1:
         return list(map(work, items))
+    with _pool() as pool:
+        return list(pool.map(work, items))
+
+
+def both(minor: Callable[[], Out], major: Callable[[], Other], size: int) -> tuple[Out, Other]:
+    """The results of two jobs on `size` values. The second runs here, and may use threads itself."""
+    if size < WORTH_THREADS or threads() == 1:
+        return minor(), major()
+    with _pool() as pool:
+        running = pool.submit(minor)
+        done = major()
+        return running.result(), done
+
+
+def _pool() -> "Executor":
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(THREADS) as pool:
-        return list(pool.map(work, items))
+    return ThreadPoolExecutor(threads(), initializer=_threads.set, initargs=(1,))

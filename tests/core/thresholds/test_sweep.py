@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from pytest import approx
 from sklearn import metrics
 
+from betastar.core import threads
 from betastar.core.thresholds.choosing import best_steps, strictest
+from betastar.core.thresholds.reaching import reaching
 from betastar.core.thresholds.sweep import Positives, Sweep, mirror, rising_order
 
 tied = st.lists(st.integers(0, 7), min_size=1, max_size=30)
@@ -61,16 +63,31 @@ def test_the_best_f_is_the_best_of_every_cut(positives, negatives, beta):
 
 @given(tied, st.lists(tied, min_size=1, max_size=4), st.floats(0.01, 1))
 def test_weighted_positives_against_negatives_in_chunks(positives, chunks, max_fpr):
-    weights = 1 / np.arange(1, len(positives) + 1)
-    distinct = Positives.of(np.array(positives))
-    totals = np.bincount(distinct.scores.searchsorted(positives), weights)
-    histogram = distinct.histogram(np.array([], int))
-    for chunk in chunks:
-        histogram += distinct.histogram(np.array(chunk))
-    truth, scores = cases(positives, np.concatenate(chunks).tolist())
-    all_weights = np.concatenate([weights, np.ones(histogram.sum())])
-    expected = metrics.roc_auc_score(truth, scores, sample_weight=all_weights, max_fpr=max_fpr)
-    assert Positives(distinct.scores, totals).sweep(histogram).auroc(max_fpr) == approx(expected)
+    weights, distinct = 1 / np.arange(1, len(positives) + 1), Positives.of(np.array(positives))
+    totals = np.array([weights[positives >= score].sum() for score in distinct.scores])
+    counts = sum(reaching(np.sort(chunk), distinct.scores) for chunk in chunks)
+    negatives = np.concatenate(chunks).tolist()
+    all_weights = np.concatenate([weights, np.ones(len(negatives))])
+    expected = metrics.roc_auc_score(*cases(positives, negatives), sample_weight=all_weights, max_fpr=max_fpr)
+    assert Positives(distinct.scores, totals).sweep(counts, len(negatives)).auroc(max_fpr) == approx(expected)
+
+
+@pytest.mark.parametrize(("share", "decimals"), [(0.6, 15), (0.6, 4), (0.02, 3)])
+def test_a_sweep_in_threads_and_blocks_is_the_same_to_the_last_bit(monkeypatch, share, decimals):
+    monkeypatch.setattr(threads, "WORTH_THREADS", 1000)
+    rng = np.random.default_rng(0)
+    truth = rng.random(300_001) < share
+    scores = rng.normal(truth).round(decimals)
+    sweep, negatives = Sweep.of(truth, scores), np.sort(scores[~truth])
+    assert np.array_equal(sweep.thresholds, np.unique(scores[truth])[::-1])
+    assert np.array_equal(sweep.fp, len(negatives) - negatives.searchsorted(sweep.thresholds))
+    assert np.array_equal(sweep.fp_above, len(negatives) - negatives.searchsorted(sweep.thresholds, "right"))
+    assert sweep.auroc(0.3) == approx(metrics.roc_auc_score(truth, scores, max_fpr=0.3), abs=1e-12)
+    assert sweep.average_precision() == approx(metrics.average_precision_score(truth, scores), abs=1e-12)
+    with threads.one_thread():
+        alone = Sweep.of(truth, scores)
+        areas = alone.auroc(), alone.average_precision()
+    assert areas == (sweep.auroc(), sweep.average_precision())
 
 
 @given(st.lists(st.floats(width=32, allow_nan=False), min_size=1))

@@ -10,6 +10,7 @@ from distributed import LocalCluster
 from naive_masks import save
 
 from betastar import InputError, rank_maps, rank_masks, render, spelling
+from betastar.core import threads
 from betastar.counting.images import workers
 
 
@@ -39,6 +40,14 @@ def test_a_short_job_starts_no_process():
 def test_a_long_job_does_unless_told_not_to(eager):
     assert processes(2)
     assert not processes(1)
+
+
+@pytest.mark.parametrize(("jobs", "in_memory"), [(None, True), (1, True), (1, False), (2, False)])
+def test_threads_are_used_only_here_and_if_the_cores_are_not_limited(eager, jobs, in_memory):
+    with workers.Workers(jobs, in_memory=in_memory) as pool:
+        used = set(pool.map(lambda _: threads.threads(), range(4), 4, ""))
+    assert used == {threads.THREADS if jobs is None else 1}
+    assert threads.threads() == threads.THREADS
 
 
 @pytest.mark.parametrize("rank", [rank_masks, rank_maps])
@@ -95,6 +104,7 @@ def test_a_killed_worker_is_told_in_words(eager):
 
 BUSY = """
 import time
+from betastar.core import threads
 from betastar.counting.images import workers
 
 def work(number):

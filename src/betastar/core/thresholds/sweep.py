@@ -1,25 +1,35 @@
-"""One pass down the sorted scores, from which every curve, area and operating point follows.
+"""The counts at every threshold that matters, from which every curve, area and operating point follows.
 
-Recall changes only at the score of a positive, so it is enough to know how many negatives lie on
-each such score and between two of them. Those counts add up, and the negatives need not be kept:
+Recall changes only at the score of a positive, so it is enough to know how many negatives reach each such
+score, and how many pass it. Those counts add up, so the negatives may come in chunks and need not be kept:
 
 >>> positives = Positives.of(np.array([0.3, 0.6, 0.8, 0.9]))
->>> histogram = positives.histogram(np.array([0.1, 0.2])) + positives.histogram(np.array([0.3, 0.5, 0.7]))
->>> positives.sweep(histogram).auroc()
+>>> counts = reaching(np.array([0.1, 0.5]), positives.scores)
+>>> counts += reaching(np.array([0.2, 0.3, 0.7]), positives.scores)
+>>> positives.sweep(counts, negatives=5).auroc()
 0.825
 
 Scores keep their type and are only ever compared. They must not be NaN.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 from typing import Self
 
 import numpy as np
 
-from betastar.core.arrays import Array, Bools, Floats, Ints
+from betastar.core.arrays import Array, Bools, Floats, Ints, blocks
 from betastar.core.engine.sorting import sorted_within
-from betastar.core.thresholds.histogram import add_to_histogram
+from betastar.core.threads import both, mapped, threads
+from betastar.core.thresholds.reaching import reaching, sort
+
+_CHUNK_PER_POSITIVE = 8
+"""Each positive is looked up in every chunk of negatives, so the chunks must be longer than that list."""
+_BLOCK = 2**16
+"""So many steps are worked on at a time, which stay in the cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +54,20 @@ class Sweep:
     def of(cls, truth: Bools, scores: Array) -> "Sweep":
         if not truth.any():
             return cls.empty()
-        positives = Positives.of(scores.compress(truth))
-        # Only the negatives that some threshold flags are copied and sorted.
-        flagged = scores[(scores >= positives.scores[0]) & ~truth]
-        histogram = np.zeros(2 * len(positives.scores) + 1, np.int64)
-        histogram[0] = len(scores) - positives.weights.sum() - len(flagged)
-        add_to_histogram(flagged, positives.scores, histogram)
-        del flagged
-        return positives.sweep(histogram)
+        marked = scores.compress(truth)
+        lowest, negatives = marked.min(), len(scores) - len(marked)
+
+        def sorted_negatives(chunk: slice) -> Array:
+            # Only those that some threshold flags are copied and sorted.
+            return sort(scores[chunk].compress((scores[chunk] >= lowest) & ~truth[chunk]))
+
+        size = max(_CHUNK_PER_POSITIVE * len(marked), math.ceil(len(scores) / threads()))
+        chunks = list(blocks(len(scores), size))
+        positives, ordered = both(
+            lambda: Positives.of(marked), lambda: mapped(sorted_negatives, chunks, size), len(scores)
+        )
+        counts = reduce(iadd, (reaching(chunk, positives.scores) for chunk in ordered))
+        return positives.sweep(counts, negatives)
 
     @classmethod
     def of_weighted(
@@ -95,10 +111,17 @@ class Sweep:
         """The area under the ROC curve up to `max_fpr`, at most `max_fpr`. Ties are crossed diagonally."""
         limit = max_fpr * self.negatives
         whole = int(np.searchsorted(self.fp, math.floor(limit), side="right"))
-        gains = np.diff(self.tp[: whole + 1], prepend=0)
-        area = ((2 * limit - self.fp[:whole] - self.fp_above[:whole]) * gains[:whole]).sum()
-        if whole < len(self.fp) and (start := self.fp_above[whole]) < limit:
-            area += gains[whole] * (limit - start) ** 2 / (self.fp[whole] - start)
+
+        def strips(steps: slice) -> Floats:
+            widths: Array = 2.0 * limit - self.fp[steps]
+            widths -= self.fp_above[steps]
+            widths *= self._gains(steps)
+            return widths
+
+        area = _sum(strips, slice(0, whole))
+        if whole < len(self) and (start := self.fp_above[whole]) < limit:
+            (gain,) = self._gains(slice(whole, whole + 1))
+            area += gain * (limit - start) ** 2 / (self.fp[whole] - start)
         return float(area / (2 * self.positives * self.negatives))
 
     def auroc(self, max_fpr: float = 1.0) -> float:
@@ -108,8 +131,11 @@ class Sweep:
 
     def average_precision(self) -> float:
         """The mean over positives of the precision at which each is found."""
-        precision = self.tp / (self.tp + self.fp)
-        return float((precision * np.diff(self.tp, prepend=0)).sum() / self.positives)
+
+        def precisions(steps: slice) -> Floats:
+            return self.tp[steps] / (self.tp[steps] + self.fp[steps]) * self._gains(steps)
+
+        return float(_sum(precisions, slice(0, len(self))) / self.positives)
 
     def roc(self) -> tuple[Floats, Floats]:
         """The false positive rate and the recall at each corner of the ROC curve."""
@@ -117,32 +143,31 @@ class Sweep:
         tp = np.concatenate([[0, 0], np.repeat(self.tp, 2)])
         return fp / self.negatives, tp / self.positives
 
+    def _gains(self, steps: slice) -> Array:
+        """The positives that each step adds."""
+        if steps.start == 0:
+            return np.diff(self.tp[steps], prepend=0)
+        return np.diff(self.tp[steps.start - 1 : steps.stop])
+
 
 @dataclass(frozen=True, eq=False)
 class Positives:
-    """The distinct scores of the positives in rising order, and the number on each."""
+    """The distinct scores of the positives, from the highest down, and how many reach each."""
 
     scores: Array
-    weights: Array
+    tp: Ints
 
     @classmethod
     def of(cls, scores: Array) -> Self:
-        """From one score or more."""
-        ordered = np.sort(scores)
-        edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-        return cls(ordered[edges[:-1]], np.diff(edges))
+        """From one score or more, which are sorted in place."""
+        ordered = sort(scores)
+        below = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))[::-1]
+        return cls(ordered[below], len(ordered) - below)
 
-    def histogram(self, negatives: Array) -> Ints:
-        """How many negatives lie below the lowest score, on it, between it and the next, and so on."""
-        histogram = np.zeros(2 * len(self.scores) + 1, np.int64)
-        add_to_histogram(negatives.flatten(), self.scores, histogram)
-        return histogram
-
-    def sweep(self, histogram: Ints) -> Sweep:
-        """The sweep, given the sum of the histograms of all negatives."""
-        flagged = np.cumsum(histogram[::-1])
-        tp = np.cumsum(self.weights[::-1])
-        return Sweep(self.scores[::-1], tp, flagged[1::2], flagged[:-1:2], int(flagged[-1]))
+    def sweep(self, counts: Ints, negatives: int) -> Sweep:
+        """The sweep, given what `reaching` counts of the negatives."""
+        fp, fp_above = counts
+        return Sweep(self.scores, self.tp, fp, fp_above, negatives)
 
 
 def mirror(scores: Array) -> Array:
@@ -157,3 +182,14 @@ def rising_order(scores: Array) -> Ints:
         bits = scores.view(np.int32)
         return sorted_within((bits ^ (bits >> 31 & 2**31 - 1)).astype(np.int64), np.arange(len(scores)))
     return scores.argsort(kind="stable" if scores.itemsize <= 2 else None)
+
+
+def _sum(terms: Callable[[slice], Floats], steps: slice) -> float:
+    """`terms(steps).sum()`, to the last bit, without ever holding many terms."""
+    count = steps.stop - steps.start
+    if count <= _BLOCK:
+        return float(terms(steps).sum())
+    middle = steps.start + count // 16 * 8  # Where NumPy's pairwise sum would halve them.
+    halves = slice(steps.start, middle), slice(middle, steps.stop)
+    first, second = mapped(lambda half: _sum(terms, half), halves, count // 8)
+    return first + second

@@ -77,9 +77,7 @@ class ImageCounter:
     ) -> Self:
         """`as_classes` would make the call read values as classes. It is None if the call does."""
         matching = Matching(options.match, options.min_iou, options.min_area, options.alarm_size)
-        # Arrays are not sent to other processes unless that is asked for.
-        jobs = 1 if options.jobs is None and not is_path(truth) else options.jobs
-        workers = Workers(jobs, options.scheduler, options.progress)
+        workers = Workers(options.jobs, options.scheduler, options.progress, in_memory=not is_path(truth))
         images = read_images(truth, predictions, options)
         by = several(options.by)
         shared = Legend(

@@ -13,6 +13,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from betastar.core.threads import one_thread
 from betastar.errors import InputError
 from betastar.progress import shown, tracked
 from betastar.spelling import for_shell, in_shell, option
@@ -25,12 +26,19 @@ ALONE_SECONDS = 1.0
 
 
 class Workers:
-    """A context in which `map` runs. Leaving it, for whatever reason, stops the work."""
+    """A context in which `map` runs. Leaving it, for whatever reason, stops the work.
 
-    def __init__(self, jobs: int | None = None, scheduler: str | None = None, progress: bool = False) -> None:
+    Work in this process may use threads, unless `jobs` says how many cores to take.
+    """
+
+    def __init__(
+        self, jobs: int | None, scheduler: str | None = None, progress: bool = False, in_memory: bool = False
+    ) -> None:
+        """Images that are `in_memory` are sent to other processes only if that is asked for."""
         if jobs is not None and jobs < 1 and jobs != -1:
             raise InputError(f"{option('jobs')} is {jobs}. Give 1 or more, or leave it out to use all cores.")
-        self._jobs, self._scheduler, self._progress = jobs or -1, scheduler, progress
+        self._jobs, self._uses_threads = jobs or (1 if in_memory else -1), jobs in (None, -1)
+        self._scheduler, self._progress = scheduler, progress
         self._stack = ExitStack()
         self._alone_until = 0.0
         self._lost: tuple[type[BaseException], ...] = (BrokenExecutor,)
@@ -41,13 +49,16 @@ class Workers:
             self._connect(self._scheduler)
         else:
             self._alone_until = inf if self._jobs == 1 else perf_counter() + ALONE_SECONDS
+        if not self._uses_threads:
+            self._stack.enter_context(one_thread())
+        # This also puts the filters right, where threads have each silenced a decoder.
+        self._stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module="joblib")  # It remarks on work that is cancelled.
         self._stack.enter_context(shown(self._progress))
         return self
 
     def __exit__(self, *error: object) -> None:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="joblib")  # It remarks on the work that is cancelled.
-            self._stack.close()
+        self._stack.close()
 
     def map(
         self, work: Callable[[Item], Done], items: Iterable[Item], total: int, title: str
@@ -116,7 +127,7 @@ def _end_with_parent(parent: int) -> None:
 
 def _in_worker(is_shell: bool, work: Callable[[Item], Done], item: Item) -> Done:
     _keep_freed_memory()
-    with for_shell(is_shell):
+    with for_shell(is_shell), one_thread():
         return work(item)
 
 

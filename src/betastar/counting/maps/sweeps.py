@@ -7,15 +7,14 @@ Higher scores are positive throughout.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import iadd
+from threading import Lock
 
 import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints
-from betastar.core.threads import mapped
+from betastar.core.threads import both, mapped, threads
 from betastar.core.thresholds.choosing import best_steps, strictest
-from betastar.core.thresholds.histogram import add_to_histogram
+from betastar.core.thresholds.reaching import reaching_unsorted
 from betastar.core.thresholds.sweep import Positives, Sweep, rising_order
 from betastar.counting.images.image import Truth
 from betastar.errors import Answer, InputError
@@ -27,16 +26,15 @@ DRAWN_STEPS = 300
 LEVELS = 256
 CHUNK = 1 << 21
 """About so many pixels are sorted together."""
-CHUNK_PER_POSITIVE = 12
+CHUNK_PER_POSITIVE = 20
 """Every positive score is placed in each chunk, so time stays linear only if chunks grow with those."""
+_SAMPLED_EVERY = 257
 
 
 @dataclass(frozen=True)
 class MapReader:
     rule: ThresholdRule
     resize: bool
-    threads: int = 1
-    """How many share the sweep of one method."""
     dtype: np.dtype[np.generic] | None = None
     """The type that holds all of a method's maps, once it is known."""
 
@@ -94,20 +92,23 @@ def summarise(max_fpr: float, maps: Maps) -> MapSummary:
     peaks, marked = _first_reading(maps)
     if not len(marked):
         return MapSummary(peaks, sweeps, areas, {})
-    positives = Positives.of(marked)
-    overlaps = _overlaps(maps, marked, positives)
-    del marked
+    positives = Positives.of(marked.copy())
     defective = peaks.images[peaks.is_defective]
-    finds_all_images = defective.min() if len(defective) else positives.scores[-1]
-    pixel, false_pixels = _second_reading(maps, positives, finds_all_images)
+    finds_all_images = defective.min() if len(defective) else positives.scores[0]
+    overlaps, swept = both(
+        lambda: _overlaps(maps, marked, positives),
+        lambda: _second_reading(maps, positives, finds_all_images),
+        len(marked),
+    )
+    pixel, false_pixels = swept
     sweeps["pixel"] = _thinned(pixel, maps.reader.rule.aim)
     if pixel.negatives:
         areas |= {"pixel_auroc": pixel.auroc(), "pixel_average_precision": pixel.average_precision()}
         drawn["pixel_precision_recall"] = _precision_by_recall(pixel)
     if len(defective):
-        images = Positives.of(defective)
-        sweeps["image"] = images.sweep(images.histogram(peaks.images[peaks.is_good]))
-        sweeps["defect"] = _touched(pixel, Positives.of(peaks.defects))
+        judged = peaks.is_defective | peaks.is_good
+        sweeps["image"] = Sweep.of(peaks.is_defective[judged], peaks.images[judged])
+        sweeps["defect"] = _touched(pixel, Positives.of(peaks.defects.copy()))
         if peaks.is_good.any():
             areas["image_auroc"] = sweeps["image"].auroc()
         if pixel.negatives:
@@ -173,61 +174,59 @@ def _overlaps(maps: Maps, marked: Array, positives: Positives) -> Floats:
     by_run = [((image.areas >= maps.min_area) / image.areas)[image.labels] for image in regions]
     shares = np.concatenate(by_run).repeat(np.concatenate([image.runs.lengths for image in regions]))
     running = shares.take(rising_order(marked))[::-1].cumsum()
-    return np.asarray(running[positives.weights[::-1].cumsum() - 1])
+    return np.asarray(running[positives.tp - 1])
 
 
 def _second_reading(maps: Maps, positives: Positives, cut: np.number) -> tuple[Sweep, int]:
     """The sweep, and the good pixels that reach `cut`."""
-    pixels = maps.pixels
-    wanted = math.ceil(pixels / max(CHUNK, CHUNK_PER_POSITIVE * len(positives.scores)))
-    threads = min(maps.reader.threads, wanted)
-    chunks = min(math.ceil(wanted / threads) * threads, len(maps.pairs))
-    parts = [replace(maps, pairs=maps.pairs[first::chunks]) for first in range(chunks)]
-    largest = max(part.pixels for part in parts)
+    rounds = math.ceil(maps.pixels / max(CHUNK, CHUNK_PER_POSITIVE * len(positives.scores)) / threads())
+    chunks = min(rounds * threads(), len(maps.pairs))
+    counts, lock = np.zeros((2, len(positives.scores)), np.int64), Lock()
 
-    def histogram_of(thread: int) -> tuple[Ints, int]:
-        histogram, false_pixels = np.zeros(2 * len(positives.scores) + 1, np.int64), 0
-        room = np.empty(largest + 2 * len(positives.scores), positives.scores.dtype)
-        for part in parts[thread::threads]:
-            chunk, fillers, reaching = _good_pixels(part, positives.scores[0], cut, room)
-            false_pixels += reaching
-            add_to_histogram(chunk, positives.scores, histogram, room)
-            histogram[1] -= fillers
-        return histogram, false_pixels
+    def add_chunk(first: int) -> int:
+        part = replace(maps, pairs=maps.pairs[first::chunks])
+        more, false_pixels = _count_good_pixels(part, positives.scores, cut)
+        with lock:
+            np.add(counts, more, out=counts)
+        return false_pixels
 
-    histograms, false_pixels = zip(*mapped(histogram_of, range(threads), pixels), strict=True)
-    histogram = reduce(iadd, histograms)
-    histogram[0] = (
-        sum(truth.counted for _, truth in maps.pairs) - positives.weights.sum() - histogram[1:].sum()
-    )
-    return positives.sweep(histogram), sum(false_pixels)
+    false_pixels = sum(mapped(add_chunk, range(chunks), maps.pixels // chunks))
+    negatives = sum(truth.counted for _, truth in maps.pairs) - int(positives.tp[-1])
+    return positives.sweep(counts, negatives), false_pixels
 
 
-def _good_pixels(maps: Maps, lowest: np.number, cut: np.number, chunk: Array) -> tuple[Array, int, int]:
-    """Those that reach the lowest positive score, among others; how many are fillers; how many reach `cut`.
+def _count_good_pixels(maps: Maps, thresholds: Array, cut: np.number) -> tuple[Ints, int]:
+    """How many reach and pass each threshold, and how many reach `cut`.
 
-    Picking pixels out of a map costs as much as sorting them. So unless few are wanted, it is copied whole,
-    and each marked pixel gets that lowest score, as a filler.
+    Picking pixels out of a map costs half as much as sorting them. So unless few reach the lowest threshold,
+    it is copied whole, and each marked pixel gets that lowest score, as a filler.
     """
-    reader, filled, fillers, reaching = replace(maps.reader, dtype=lowest.dtype), 0, 0, 0
+    reader, lowest = replace(maps.reader, dtype=thresholds.dtype), thresholds[-1]
+    room = np.empty(maps.pixels + 2 * len(thresholds), thresholds.dtype)
+    filled, fillers, reach_cut = 0, 0, 0
     for source, truth in maps.pairs:
         scores = reader.rising(source, truth).ravel()
-        wanted, counted = scores >= lowest, counted_pixels(truth)
-        marked = truth.defects.runs.positions() if len(truth.defects) else np.empty(0, np.intp)
-        if counted is not None or np.count_nonzero(wanted) < len(scores) / 4:
+        counted, marked = counted_pixels(truth), truth.defects.runs.positions()
+        sample = scores[::_SAMPLED_EVERY]
+        if counted is not None or 2 * np.count_nonzero(sample >= lowest) < len(sample):
+            wanted = scores >= lowest
             wanted[marked] = False
-            scores, marked = scores[wanted if counted is None else wanted & counted.ravel()], marked[:0]
-        reaching += int(np.count_nonzero(scores >= cut) - np.count_nonzero(scores[marked] >= cut))
-        chunk[filled : filled + len(scores)] = scores
-        chunk[filled + marked] = lowest
+            if counted is not None:
+                wanted &= counted.ravel()
+            scores, marked = scores.compress(wanted), marked[:0]
+        reach_cut += int(np.count_nonzero(scores >= cut) - np.count_nonzero(scores[marked] >= cut))
+        room[filled : filled + len(scores)] = scores
+        room[filled + marked] = lowest
         filled, fillers = filled + len(scores), fillers + len(marked)
-    return chunk[:filled], fillers, reaching
+    counts = reaching_unsorted(room, filled, thresholds)
+    counts[0, -1] -= fillers
+    return counts, reach_cut
 
 
 def _touched(pixel: Sweep, peaks: Positives) -> Sweep:
     """A defect has a flagged pixel from its peak on."""
-    steps = len(pixel) - 1 - pixel.thresholds[::-1].searchsorted(peaks.scores[::-1])
-    return replace(pixel.at(steps), tp=peaks.weights[::-1].cumsum())
+    steps = len(pixel) - 1 - pixel.thresholds[::-1].searchsorted(peaks.scores)
+    return replace(pixel.at(steps), tp=peaks.tp)
 
 
 def _thinned(pixel: Sweep, aim: Aim | None) -> Sweep:

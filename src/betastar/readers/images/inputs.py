@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
 from betastar.errors import InputError
-from betastar.model.arguments import is_path, several
+from betastar.model.arguments import FilePath, Frame, is_path, several
 from betastar.readers.images.folders import read_folders
 from betastar.readers.images.imageset import ImageBatch, ImageList, ImageSet, Roi
 from betastar.readers.images.pairing import stem
@@ -19,8 +18,7 @@ from betastar.readers.paths import absolute, method_names
 from betastar.spelling import option
 from betastar.words import listed
 
-Folder = str | PathLike[str]
-Predictions = Folder | Iterable[Folder] | Mapping[str, Any]
+Predictions = FilePath | Iterable[FilePath] | Mapping[str, object] | Frame
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
