@@ -48,17 +48,17 @@ def test_counts_replace_only_counts(tmp_path, text, is_ours):
     (path := tmp_path / "counts.csv").write_text(text)
     new = b"unit,image,method,tp,fp,fn,tn\nimage,b,new,0,0,0,1\n"
     if is_ours:
-        files.COUNTS.write({path: new})
+        files.COUNTS.write(path, new.decode())
     else:
         with pytest.raises(InputError, match="would be overwritten"):
-            files.COUNTS.write({path: new})
+            files.COUNTS.write(path, new.decode())
     assert (path.read_bytes() == new) == is_ours
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs modes")
 def test_permissions_are_kept(tmp_path):
     (path := tmp_path / "private.csv").touch(0o600)
-    files.COUNTS.write({path: b"new"})
+    files.COUNTS.write(path, "new")
     assert path.stat().st_mode & 0o777 == 0o600
 
 

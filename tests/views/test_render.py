@@ -97,7 +97,7 @@ def test_every_result_in_every_format(cada, kind):
 
 def test_a_file_that_cannot_be_written_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"report\.html'"):
-        REPORT.write({tmp_path / "absent" / "report.html": b""})
+        REPORT.write(tmp_path / "absent" / "report.html", "")
 
 
 @pytest.mark.parametrize(("numbers", "fits"), [(2, True), (6, False)])

@@ -1,11 +1,11 @@
 """The one form that every result takes before it is written: named blocks of words and tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import singledispatch
-from typing import Any, Literal
+from typing import Literal, NoReturn, Self
 
-from betastar.core.arrays import Array
+from betastar.core.arrays import Array, Ints
 from betastar.model.scored import Best
 
 APART = "apart"
@@ -17,6 +17,8 @@ Role = Literal["answer", "body", "aside", "hint", "note"]
 """The answer leads. A hint names options, so a page leaves it out. A note is about the input."""
 Shown = Literal["always", "in brief", "in full"]
 """A terminal shows a document in brief, unless details are asked for. All else shows it in full."""
+Fields = dict[str, object]
+"""A JSON object."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Column:
 
     key: str
     heading: str
-    values: Sequence[Any] | Array
+    values: Sequence[object] | Array
     style: str = ""
     meaning: str = ""
     """What a newcomer could not tell from the heading, as a phrase in lower case."""
@@ -49,6 +51,20 @@ class Column:
     """Which cells every format sets in bold, if it can."""
     daggers: Array | None = None
     """Which cells get a †, which `meaning` explains."""
+
+    @classmethod
+    def of(
+        cls, rows: Iterable[object], key: str, heading: str = "", style: str = "", meaning: str = ""
+    ) -> Self:
+        """The attribute `key` of each row."""
+        return cls(key, heading, [getattr(row, key) for row in rows], style, meaning)
+
+    def take(self, rows: Ints) -> Self:
+        spread, bold, daggers = (
+            None if marks is None else marks[rows] for marks in (self.spread, self.bold, self.daggers)
+        )
+        values = [self.values[row] for row in rows.tolist()]
+        return replace(self, values=values, spread=spread, bold=bold, daggers=daggers)
 
 
 @dataclass(frozen=True)
@@ -68,7 +84,13 @@ class TableBlock:
     def __len__(self) -> int:
         return len(self.columns[0].values)
 
-    def head(self, rows: int | None) -> "TableBlock":
+    def column(self, key: str) -> Column | None:
+        return next((column for column in self.columns if column.key == key), None)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, columns=[column.take(rows) for column in self.columns])
+
+    def head(self, rows: int | None) -> Self:
         return replace(
             self, columns=[replace(column, values=column.values[:rows]) for column in self.columns]
         )
@@ -76,11 +98,14 @@ class TableBlock:
 
 @dataclass(frozen=True)
 class ResultBlock:
-    """A result inside another, such as a unit's ranking. Text shows its `blocks`, and a page all of it."""
+    """A result inside another, such as a unit's ranking."""
 
     name: str
     result: object
+    document: "Document"
+    """All that there is to say of it, which a page shows."""
     blocks: "Document"
+    """The part of that which other formats show, as it reads within the outer result."""
     shown: Shown = "always"
 
 
@@ -88,9 +113,14 @@ Block = TextBlock | TableBlock
 Document = list[TextBlock | TableBlock | ResultBlock]
 
 
+def joined(*sentences: str) -> str:
+    """Without those that are empty."""
+    return " ".join(filter(None, sentences))
+
+
 def paragraph(name: str, *sentences: str, role: Role = "body") -> Document:
     """Nothing, if all the sentences are empty."""
-    return [TextBlock(name, " ".join(filter(None, sentences)), role)] if any(sentences) else []
+    return [TextBlock(name, joined(*sentences), role)] if any(sentences) else []
 
 
 def details(*blocks: Block | ResultBlock) -> Document:
@@ -118,16 +148,23 @@ def notes(sentences: Sequence[str]) -> Document:
 
 def flat(document: Document) -> Iterator[Block]:
     for block in document:
-        yield from flat(block.blocks) if isinstance(block, ResultBlock) else [block]
+        if isinstance(block, ResultBlock):
+            yield from flat(block.blocks)
+        else:
+            yield block
 
 
 @singledispatch
 def describe(result: object) -> Document:
     """What a reader is told of a result, the answer first. Each kind of result registers its own."""
-    raise TypeError(f"A {type(result).__name__} is not a result. Pass what betastar.rank returns, say.")
+    _refuse(result)
 
 
 @singledispatch
-def record(result: object) -> dict[str, Any]:
+def record(result: object) -> Fields:
     """A result's JSON object. A table in it becomes a list of rows; NaN and infinity become null."""
+    _refuse(result)
+
+
+def _refuse(result: object) -> NoReturn:
     raise TypeError(f"A {type(result).__name__} is not a result. Pass what betastar.rank returns, say.")

@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,12 +29,12 @@ class FileKind:
 
     def check_replaceable(self, path: Path, content: bytes | None = None) -> None:
         """`content` is what is to be written, if that is known yet."""
-        if self.suffix and not path.exists() and path.suffix.lower() in _NOT_TEXT:
-            raise InputError(
-                f"{path} would not open, since {self.noun} is written as {self.suffix[1:].upper()}. "
-                f"Name it {path.with_suffix(self.suffix)}."
-            )
         if not path.exists():
+            if self.suffix and path.suffix.lower() in _NOT_TEXT:
+                raise InputError(
+                    f"{path} would not open, since {self.noun} is written as {self.suffix[1:].upper()}. "
+                    f"Name it {path.with_suffix(self.suffix)}."
+                )
             return
         if not path.is_file():
             raise InputError(f"{path} is not a file. Give the name of a file to write.")
@@ -51,8 +51,8 @@ class FileKind:
         if not os.access(path, os.W_OK):
             raise InputError(f"{path} is read-only. Write somewhere else, or make it writable.")
 
-    def write(self, contents: Mapping[Path, bytes]) -> None:
-        write_together([NewFile(path, content, self) for path, content in contents.items()])
+    def write(self, path: Path, text: str) -> None:
+        write_together([NewFile(path, text.encode(errors="backslashreplace"), self)])
 
 
 class NewFile(NamedTuple):

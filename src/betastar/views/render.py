@@ -1,16 +1,16 @@
-"""Any result, in any format."""
+"""Any result in any format: which of its blocks a format shows, and which writer gets them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from betastar.errors import InputError
 from betastar.model.results.base import RankingResult, Rejected
 from betastar.spelling import in_shell, option
 from betastar.views.document import (
     Block,
-    Column,
     Document,
+    Fields,
     TableBlock,
     TextBlock,
     as_shown,
@@ -20,9 +20,12 @@ from betastar.views.document import (
 )
 from betastar.views.results.signoff import sign_off
 from betastar.views.writers import data, markup
-from betastar.views.writers.cells import key_to, shown
+from betastar.views.writers.cells import key_to, shown, with_daggers
 from betastar.views.writers.latex import latex
 from betastar.views.writers.terminal import ROWS, terminal
+
+if TYPE_CHECKING:
+    from narwhals.typing import EagerAllowed, IntoBackend
 
 Format = Literal["table", "json", "csv", "markdown", "latex", "html"]
 
@@ -49,7 +52,9 @@ def render(
     return write(result, format, table, top, details=details)
 
 
-def to_frame(result: object, backend: Any = "polars", *, table: str | None = None) -> Any:
+def to_frame(
+    result: object, backend: "IntoBackend[EagerAllowed]" = "polars", *, table: str | None = None
+) -> Any:
     """The table that CSV holds, as a data frame.
 
     Args:
@@ -57,7 +62,7 @@ def to_frame(result: object, backend: Any = "polars", *, table: str | None = Non
         backend: "polars", or if it is installed, "pandas" or "pyarrow".
         table: The table with these words in its title, in place of the main one.
     """
-    return data.as_frame(_choose(as_shown(whole_document(result)), table), backend)
+    return data.as_frame(_chosen_table(list(flat(as_shown(whole_document(result)))), table), backend)
 
 
 def whole_document(result: object) -> Document:
@@ -70,7 +75,7 @@ def whole_document(result: object) -> Document:
     return [*sign_off(result, result.requirement), *document] if result.requirement else document
 
 
-def whole_record(result: object) -> dict[str, Any]:
+def whole_record(result: object) -> Fields:
     fields = record(result)
     if isinstance(result, RankingResult):
         if result.requirement:
@@ -99,32 +104,30 @@ def write(
     colour: bool = False,
 ) -> str:
     """Any format but JSON. `width` and `colour` are those of the terminal."""
-    whole = whole_document(result)
-    blocks = _in_brief(whole) if format == "table" and not (details or table) else flat(as_shown(whole))
-    document: Document = [block for block in blocks if notes or getattr(block, "role", None) != "note"]
+    document = whole_document(result)
+    is_brief = format == "table" and not details and not table
+    blocks = _in_brief(document) if is_brief else list(flat(as_shown(document)))
+    if not notes:
+        blocks = [block for block in blocks if not (isinstance(block, TextBlock) and block.role == "note")]
     if format == "csv":
-        return data.as_csv(_choose(document, table).head(top))
+        return data.as_csv(_chosen_table(blocks, table).head(top))
     if format == "latex":
-        for_paper = (block.name for block in document if isinstance(block, TableBlock) and block.for_paper)
-        return latex(
-            with_daggers(_choose(document, table or next(for_paper, None))),
-            top,
-            getattr(result, "source", ""),
-        )
-    chosen = (
-        [_choose(document, table)]
-        if table
-        else [block for block in flat(document) if not _is_on_request(block)]
-    )
+        for_paper = (block.name for block in blocks if isinstance(block, TableBlock) and block.for_paper)
+        chosen = _chosen_table(blocks, table or next(for_paper, None))
+        return latex(with_daggers(chosen), top, getattr(result, "source", ""))
+    if table:
+        blocks = [replace(_chosen_table(blocks, table), on_request=False)]
     if format == "table":
-        return terminal(list(_explained(chosen)), top, width=width, colour=colour)
+        return terminal(_for_readers(blocks), top, width=width, colour=colour)
     if format == "markdown":
-        return markup.markdown(
-            [block.head(top) if isinstance(block, TableBlock) else block for block in _explained(chosen)]
-        )
+        return markup.markdown(_for_readers(blocks), top)
     if format == "html":
-        return markup.html([part for block in _explained(chosen) for part in _shortened(block, top or ROWS)])
+        return as_html(blocks, top or ROWS)
     raise InputError(f'There is no format "{format}". Choose table, json, csv, markdown, latex or html.')
+
+
+def as_html(blocks: Iterable[Block], rows: int) -> str:
+    return markup.html(_for_readers(blocks), rows)
 
 
 def _in_brief(document: Document) -> list[Block]:
@@ -141,49 +144,32 @@ def _is_on_request(block: Block) -> bool:
     return isinstance(block, TableBlock) and block.on_request
 
 
-def with_daggers(table: TableBlock) -> TableBlock:
-    """With a dagger on each method that could be first, as papers have it."""
-    group = next((column for column in table.columns if column.key == "could_be_first"), None)
-    if group is None:
-        return table
-
-    def marked(names: Column) -> Column:
-        values = [
-            f"{name}†" if could else name for name, could in zip(names.values, group.values, strict=True)
-        ]
-        return replace(names, values=values, meaning=f"† {group.meaning}")
-
-    return replace(
-        table, columns=[marked(column) if column.key == "method" else column for column in table.columns]
-    )
-
-
-def _explained(blocks: Sequence[Block]) -> Iterator[Block]:
-    """Each table is followed by the meaning of those of its columns that are new to the reader."""
+def _for_readers(blocks: Iterable[Block]) -> list[Block]:
+    """Without the tables on request. Each other is followed by the meaning of the columns that are new."""
+    explained: list[Block] = []
     known = {""}
     for block in blocks:
-        block = with_daggers(block) if isinstance(block, TableBlock) else block
-        yield block
-        if isinstance(block, TableBlock) and (
-            new := [column for column in shown(block) if column.meaning not in known]
-        ):
-            known |= {column.meaning for column in new}
-            yield TextBlock(f"{block.name}-key", key_to(new), "aside")
+        if isinstance(block, TextBlock):
+            explained.append(block)
+        elif not block.on_request:
+            table = with_daggers(block)
+            explained.append(table)
+            if new := [column for column in shown(table) if column.meaning not in known]:
+                known |= {column.meaning for column in new}
+                explained.append(TextBlock(f"{table.name}-key", key_to(new), "aside"))
+    return explained
 
 
-def _shortened(block: Block, rows: int) -> list[Block]:
-    if isinstance(block, TextBlock) or len(block) <= rows:
-        return [block]
-    return [block.head(rows), TextBlock(f"{block.name}-more", f"… and {len(block) - rows:,} more.", "aside")]
-
-
-def _choose(document: Document, words: str | None) -> TableBlock:
+def _chosen_table(blocks: Sequence[Block], words: str | None) -> TableBlock:
     """The main table; or the one with this name, or else the first with these words in its title."""
-    tables = [block for block in flat(document) if isinstance(block, TableBlock)]
-    wanted = (words or "").casefold()
-    fitting = [table for table in tables if (table.name == wanted if words else table.main)]
-    fitting += [table for table in tables if words and table.title.casefold().startswith(wanted)]
-    fitting += [table for table in tables if words and wanted in table.title.casefold()]
+    tables = [block for block in blocks if isinstance(block, TableBlock)]
+    if words:
+        wanted = words.casefold()
+        fitting = [table for table in tables if table.name == wanted]
+        fitting += [table for table in tables if table.title.casefold().startswith(wanted)]
+        fitting += [table for table in tables if wanted in table.title.casefold()]
+    else:
+        fitting = [table for table in tables if table.main]
     if not fitting:
         titles = ", ".join(f'"{table.title}"' for table in tables) or "none"
         raise InputError(

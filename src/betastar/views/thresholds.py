@@ -8,6 +8,7 @@ from pathlib import Path
 from betastar.errors import InputError
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.thresholds import FORMAT, VERSION, Aim, Threshold, Thresholds
+from betastar.views.document import Fields
 from betastar.views.files import THRESHOLDS
 
 
@@ -18,7 +19,7 @@ def save_thresholds(result: object, path: str | PathLike[str]) -> None:
         result: What `rank_scores`, `rank_maps`, `rank_boxes` or `rank_events` gave, or its `thresholds`.
         path: The file. It replaces an earlier thresholds file, and no other.
     """
-    THRESHOLDS.write({Path(path): thresholds_text(result).encode(errors="backslashreplace")})
+    THRESHOLDS.write(Path(path), thresholds_text(result))
 
 
 def thresholds_text(result: object) -> str:
@@ -39,34 +40,34 @@ def thresholds_text(result: object) -> str:
             key: getattr(thresholds, key) for key in ("cases", "date", "betastar", "options", "fingerprints")
         }
     # With one threshold a line, two files can be compared line by line.
-    entries = ",\n".join(
-        f"    {_json(_entry(entry, thresholds.command == 'maps'))}" for entry in thresholds.entries
-    )
+    entries = ",\n".join(f"    {_json(_entry(entry, thresholds.command))}" for entry in thresholds.entries)
     lines = [f'  "{key}": {_json(value)},' for key, value in head.items()]
     return "\n".join(["{", *lines, '  "thresholds": [', entries, "  ]", "}", ""])
 
 
-def rule_fields(aim: Aim | None, unit: str) -> dict[str, object]:
+def rule_fields(aim: Aim | None, unit: str) -> Fields:
     if aim is None:
         return {"choose": None, "unit": unit}
-    goal: dict[str, object] = (
-        {"beta": _number(aim.beta)} if aim.min_recall is None else {"min_recall": aim.min_recall}
-    )
+    fields: Fields = {"choose": aim.choose}
+    if aim.min_recall is None:
+        fields["beta"] = _number(aim.beta)
+    else:
+        fields["min_recall"] = aim.min_recall
     if aim.is_promised:
-        goal["promised"] = True
+        fields["promised"] = True
     if aim.average:
-        goal |= {"average": aim.average, "empty": aim.empty}
-    return {"choose": aim.choose, **goal, "unit": unit}
+        fields |= {"average": aim.average, "empty": aim.empty}
+    return fields | {"unit": unit}
 
 
-def _entry(entry: Threshold, has_two: bool) -> dict[str, object]:
-    return {
-        "method": entry.method,
-        **({"group": dict(entry.group)} if entry.group else {}),
-        "threshold": _number(entry.threshold),
-        **({"image_threshold": _number(entry.image_threshold)} if has_two else {}),
-        "counts": dict(entry.counts),
-    }
+def _entry(entry: Threshold, command: str) -> Fields:
+    fields: Fields = {"method": entry.method}
+    if entry.group:
+        fields["group"] = dict(entry.group)
+    fields["threshold"] = _number(entry.threshold)
+    if command == "maps":
+        fields["image_threshold"] = _number(entry.image_threshold)
+    return fields | {"counts": dict(entry.counts)}
 
 
 def _json(value: object) -> str:

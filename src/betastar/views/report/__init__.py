@@ -17,4 +17,4 @@ def save_report(result: object, path: str | Path) -> None:
         result: What `rank`, `study`, `theory` or any of the `rank_` functions gave.
         path: The HTML file to write.
     """
-    REPORT.write({Path(path): page_of(result).encode(errors="backslashreplace")})
+    REPORT.write(Path(path), page_of(result))

@@ -13,7 +13,7 @@ from betastar.model.results.verdict import Verdict
 from betastar.views.document import Column, TableBlock
 from betastar.views.figures.axes import beta_scale
 from betastar.views.figures.verdict import depends_on_beta
-from betastar.views.report.encoding import Data, some_rows, table_data
+from betastar.views.report.encoding import Data, table_data
 from betastar.views.report.scope import Scope
 from betastar.views.results.sentences import score_name, spread_in
 from betastar.views.writers.cells import printable
@@ -36,7 +36,7 @@ def board_data(verdict: Verdict, table: TableBlock, scope: Scope, room: int, bes
         betas = beta_scale(verdict).beta(np.linspace(0, 1, 201))
         kept = np.isin(order, near_top(board, betas, min(2 * places, len(board) - 1)))
         kept[:places] = True
-        order, table = order[kept], some_rows(table, kept.nonzero()[0])
+        order, table = order[kept], table.take(kept.nonzero()[0])
         caption = (
             f"These are the first {places} of {len(board):,} methods. The page holds only the "
             f"{len(order):,} that come near them at some β. CSV and JSON hold them all."

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betastar.core.arrays import Ints
-from betastar.views.document import Column, TableBlock
+from betastar.views.document import TableBlock
 from betastar.views.figures.figure import Axis, Figure, Mark, Panel, Track
-from betastar.views.render import with_daggers
-from betastar.views.writers.cells import cells, is_numeric, printable, shown, typeset
+from betastar.views.writers.cells import cells, is_numeric, printable, shown, typeset, with_daggers
 
 Data = dict[str, object]
 """An object of the page's JSON."""
@@ -22,7 +21,7 @@ def table_data(table: TableBlock) -> Data:
     caption = table.caption.removeprefix(f"{table.title}. ")
     if len(table) > MOST_ROWS:
         caption += f" Of {len(table):,} rows the page holds {MOST_ROWS:,}, the first of each method."
-        table = some_rows(table, _first_of_each_method(table))
+        table = table.take(_first_of_each_method(table))
     methods = next((cells(column) for column in table.columns if column.key == "method"), None)
     columns = [
         {
@@ -50,17 +49,6 @@ def with_groups_shown(table: TableBlock, names: Collection[str]) -> TableBlock:
         replace(column, heading=column.key) if column.key in names else column for column in table.columns
     ]
     return replace(table, columns=columns)
-
-
-def some_rows(table: TableBlock, rows: Ints) -> TableBlock:
-    def shortened(column: Column) -> Column:
-        spread, bold, daggers = (
-            None if marks is None else marks[rows] for marks in (column.spread, column.bold, column.daggers)
-        )
-        values = [column.values[row] for row in rows.tolist()]
-        return replace(column, values=values, spread=spread, bold=bold, daggers=daggers)
-
-    return replace(table, columns=list(map(shortened, table.columns)))
 
 
 def _first_of_each_method(table: TableBlock) -> Ints:

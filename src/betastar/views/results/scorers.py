@@ -316,7 +316,8 @@ def _ranking(found: ScoreRanking) -> ResultBlock:
                 if not (is_said and block.shown == "in brief"):
                     yield from details(block) if found.requirement or is_said else [block]
 
-    return ResultBlock("ranking", found.ranking, list(within(describe(found.ranking))))
+    document = describe(found.ranking)
+    return ResultBlock("ranking", found.ranking, document, list(within(document)))
 
 
 def _is_news(found: ScoreRanking) -> bool:

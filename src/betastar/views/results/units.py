@@ -272,8 +272,9 @@ def _unit(unit: str, ranking: Verdict | Study | None, methods: int) -> TextBlock
         return TextBlock(
             unit, f"There is no positive {unit}, so the ranking by {unit} is undefined.", "aside"
         )
+    document = describe(ranking)
     blocks: Document = []
-    for block in flat(as_shown(describe(ranking))):
+    for block in flat(as_shown(document)):
         name = f"{unit}-{block.name}"
         if isinstance(block, TableBlock):
             shown = block.shown if block.name in SAID_IN_BRIEF else "in full"
@@ -287,4 +288,4 @@ def _unit(unit: str, ranking: Verdict | Study | None, methods: int) -> TextBlock
             blocks.append(replace(block, name=name, words=f"By {unit}: {block.words}"))
         elif block.name in SAID_OF_EACH_UNIT and block.role != "hint":
             blocks += details(replace(block, name=name))
-    return ResultBlock(unit, ranking, blocks)
+    return ResultBlock(unit, ranking, document, blocks)

@@ -1,13 +1,15 @@
-"""Values as readers see them."""
+"""What all writers for readers share: a table's values as text, its marks, and its key."""
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import ceil
 from numbers import Number
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from betastar.core.arrays import Array
 from betastar.views.document import APART, LEADERS_APART, Column, TableBlock
 
 UNDEFINED = "–"
@@ -18,6 +20,16 @@ NOISE = 1e-12
 
 def shown(table: TableBlock) -> list[Column]:
     return [column for column in table.columns if column.heading]
+
+
+def with_daggers(table: TableBlock) -> TableBlock:
+    """With a dagger on each method that could be first, as papers have it."""
+    group, methods = table.column("could_be_first"), table.column("method")
+    if group is None or methods is None:
+        return table
+    names = [f"{name}†" if could else name for name, could in zip(methods.values, group.values, strict=True)]
+    marked = replace(methods, values=names, meaning=f"† {group.meaning}")
+    return replace(table, columns=[marked if column is methods else column for column in table.columns])
 
 
 def key_to(columns: Iterable[Column]) -> str:
@@ -65,15 +77,20 @@ def marked_cells(column: Column) -> list[Cell]:
 
 
 def _style(column: Column) -> str:
-    to_tell_apart = {APART: column.values, LEADERS_APART: column.values[:LEADERS]}.get(column.style)
-    return column.style if to_tell_apart is None else f".{decimals_apart(to_tell_apart)}f"
+    if column.style == APART:
+        return f".{decimals_apart(column.values)}f"
+    if column.style == LEADERS_APART:
+        return f".{decimals_apart(column.values[:LEADERS])}f"
+    return column.style
 
 
-def _formatted(values: list[Any], style: str, undefined: str = UNDEFINED) -> list[str]:
-    return [
-        undefined if value is None or value != value else "∞" if value == np.inf else format(value, style)
-        for value in values
-    ]
+def _formatted(values: list[object], style: str, undefined: str = UNDEFINED) -> list[str]:
+    def text(value: object) -> str:
+        if value is None or value != value:
+            return undefined
+        return "∞" if value == np.inf else format(value, style)
+
+    return list(map(text, values))
 
 
 def panels(widths: Sequence[float], room: float) -> list[range]:
@@ -89,11 +106,11 @@ def panels(widths: Sequence[float], room: float) -> list[range]:
     others = len(widths) - 1
     for most in range(min(others, int(room // max(min(widths), 1))), 1, -1):
         size = ceil(others / ceil(others / most))
-        found = [range(start, min(start + size, others + 1)) for start in range(1, others + 1, size)]
-        if len(found) > 1 and fits(joined := range(found[-2].start, others + 1)):
-            found[-2:] = [joined]
-        if all(map(fits, found)):
-            return found
+        cut = [range(start, min(start + size, others + 1)) for start in range(1, others + 1, size)]
+        if len(cut) > 1 and fits(joined := range(cut[-2].start, others + 1)):
+            cut[-2:] = [joined]
+        if all(map(fits, cut)):
+            return cut
     return [range(at, at + 1) for at in range(1, others + 1)]
 
 
@@ -102,7 +119,7 @@ def is_grid(table: TableBlock) -> bool:
     return any(column.bold is not None for column in table.columns)
 
 
-def values_of(column: Column) -> list[Any]:
+def values_of(column: Column) -> list[object]:
     return column.values.tolist() if isinstance(column.values, np.ndarray) else list(column.values)
 
 
@@ -110,7 +127,7 @@ def is_numeric(column: Column) -> bool:
     return bool(column.style) or any(isinstance(value, Number) for value in column.values[:20])
 
 
-def decimals_apart(values: Any) -> int:
+def decimals_apart(values: Sequence[object] | Array) -> int:
     numbers = np.asarray(values, dtype=float)
     ascending = np.sort(numbers[np.isfinite(numbers)])
     distinct = ascending[np.diff(ascending, prepend=-np.inf) > NOISE]
@@ -123,13 +140,12 @@ def decimals_apart(values: Any) -> int:
 
 def typeset(words: str) -> str:
     """Our own words for a page or a paper. A terminal keeps the >= that JSON has."""
-    return re.sub(r"(?<= )[<>]=(?=$| -?\d)", lambda found: "≥" if found[0] == ">=" else "≤", words)
+    return re.sub(r"(?<= )[<>]=(?=$| -?\d)", lambda sign: "≥" if sign[0] == ">=" else "≤", words)
 
 
 def printable(text: str) -> str:
     """Control characters spelled out, so that a name cannot move the cursor or break a row."""
     if text.isprintable():
         return text
-    return "".join(
-        mark if mark.isprintable() else " " if mark.isspace() else ascii(mark)[1:-1] for mark in text
-    )
+    spaced = re.sub(r"\s", " ", text)
+    return "".join(mark if mark.isprintable() else ascii(mark)[1:-1] for mark in spaced)

@@ -7,13 +7,18 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import isfinite
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from betastar.core.arrays import Array
 from betastar.errors import InputError
 from betastar.views.document import Column, TableBlock
 from betastar.views.writers.cells import values_of
+
+if TYPE_CHECKING:
+    import polars
+    from narwhals.typing import EagerAllowed, IntoBackend
 
 _LARGE = 30_000
 """Rows. polars writes 10⁶ of them five times as fast as Python, but its import adds half to a small job."""
@@ -27,8 +32,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 def as_csv(table: TableBlock) -> str:
     guarded = replace(table, columns=[_guarded(column) for column in table.columns])
     if len(table) > _LARGE:
-        written: str = _polars(guarded).write_csv()
-        return written.removesuffix("\n")
+        return _polars(guarded).write_csv().removesuffix("\n")
     text = io.StringIO()
     columns = (
         [None if value != value else value for value in values_of(column)] for column in guarded.columns
@@ -39,32 +43,30 @@ def as_csv(table: TableBlock) -> str:
 
 
 def _guarded(column: Column) -> Column:
+    values = column.values
+    if not _is_numbers(column):
+        values = [_as_text(value) if isinstance(value, str) else value for value in values]
+    return Column(_as_text(column.key), "", values)
+
+
+def _as_text(value: str) -> str:
     """Text that neither a spreadsheet runs as a formula, nor a terminal as a command."""
-
-    def guard(value: Any) -> Any:
-        if not isinstance(value, str):
-            return value
-        text = value if value.isprintable() else _CONTROLS.sub(lambda mark: ascii(mark[0])[1:-1], value)
-        return f"'{text}" if value.lstrip("'").startswith(_FORMULA_MARKS) else text
-
-    return Column(
-        guard(column.key), "", column.values if _is_numbers(column) else list(map(guard, column.values))
-    )
+    text = value if value.isprintable() else _CONTROLS.sub(lambda mark: ascii(mark[0])[1:-1], value)
+    return f"'{text}" if value.lstrip("'").startswith(_FORMULA_MARKS) else text
 
 
-def as_frame(table: TableBlock, backend: Any) -> Any:
+def as_frame(table: TableBlock, backend: "IntoBackend[EagerAllowed]") -> object:
     import narwhals
 
-    columns = {column.key: _typed(column) for column in table.columns}
     try:
-        return narwhals.from_dict(columns, backend=backend).to_native()
+        return narwhals.from_dict(_typed_columns(table), backend=backend).to_native()
     except ModuleNotFoundError as error:
         raise InputError(
             f'{error.name} is not installed. Install it, or take the backend "polars".'
         ) from None
 
 
-def as_json(value: Any, margin: str = "\n") -> Iterator[str]:
+def as_json(value: object, margin: str = "\n") -> Iterator[str]:
     """Strict JSON, piece by piece, with one row of a table on each line."""
     inner = margin + "  "
     if isinstance(value, TableBlock) and len(value):
@@ -101,8 +103,8 @@ def _json_rows(table: TableBlock) -> Iterator[str]:
         yield "\n".join(_encode(dict(zip(keys, row, strict=True))) for row in rows)
 
 
-def _strict_values(column: Column) -> list[Any]:
-    is_plain = _is_numbers(column) and np.isfinite(column.values).all()
+def _strict_values(column: Column) -> list[object]:
+    is_plain = _is_numbers(column) and np.isfinite(np.asarray(column.values)).all()
     return values_of(column) if is_plain else list(map(_strict, values_of(column)))
 
 
@@ -110,21 +112,23 @@ def _is_numbers(column: Column) -> bool:
     return isinstance(column.values, np.ndarray) and column.values.dtype.kind in "biuf"
 
 
-def _strict(value: Any) -> Any:
+def _strict(value: object) -> object:
     value = value.item() if isinstance(value, np.generic) else value
     return None if isinstance(value, float) and not isfinite(value) else value
 
 
-def _polars(table: TableBlock) -> Any:
+def _polars(table: TableBlock) -> "polars.DataFrame":
     import polars
 
-    columns = {column.key: _typed(column) for column in table.columns}
-    return polars.DataFrame(columns, nan_to_null=True, strict=False)
+    return polars.DataFrame(_typed_columns(table), nan_to_null=True, strict=False)
 
 
-def _typed(column: Column) -> Any:
-    return (
-        column.values
-        if isinstance(column.values, np.ndarray) and column.values.dtype != object
-        else values_of(column)
-    )
+def _typed_columns(table: TableBlock) -> dict[str, Array | list[object]]:
+    """An array of objects becomes a list, so that a data frame works out its type."""
+    columns: dict[str, Array | list[object]] = {}
+    for column in table.columns:
+        if isinstance(column.values, np.ndarray) and column.values.dtype != object:
+            columns[column.key] = column.values
+        else:
+            columns[column.key] = values_of(column)
+    return columns

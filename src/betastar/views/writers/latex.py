@@ -9,7 +9,7 @@ from unicodedata import category, name, normalize
 
 import numpy as np
 
-from betastar.views.document import Column, TableBlock
+from betastar.views.document import Column, TableBlock, joined
 from betastar.views.writers.cells import (
     Cell,
     is_grid,
@@ -85,21 +85,10 @@ def latex(table: TableBlock, top: int | None = None, source: str = "") -> str:
         for part in parts
     ]
 
-    names = [
-        cell.value
-        for column, cells in zip(columns, texts, strict=True)
-        if not is_numeric(column)
-        for cell in cells
-    ]
-    words = f"{table.caption or table.title + '.'} {key_to(columns)}".strip()
-    caption, note = _caption_and_note(words)
-    label = "-".join(
-        re.findall("[a-z0-9]+", f"{source.rpartition('.')[0] or source} {table.name}".lower())[-8:]
-    )
-    lines = [r"% \usepackage{booktabs,graphicx}"]
-    # LaTeX's default font encoding lacks letters such as ą and þ.
-    if any(re.search("[«»À-ž„]", line) for section in sections for line in section.header + section.rows):
-        lines[0] += r" \usepackage[T1]{fontenc}"
+    names = [cell.value for column in columns if not is_numeric(column) for cell in marked_cells(column)]
+    words = joined(table.caption or f"{table.title}.", key_to(columns))
+    caption, note = (_prose(part, names) for part in _caption_and_note(words))
+    lines = [_packages(sections)]
     for number, page in enumerate(_pages(sections, ceil(len(words) / CAPTION_LINE))):
         if number % FLOATS_IN_WAITING == FLOATS_IN_WAITING - 1:
             lines.append(r"\clearpage")
@@ -107,16 +96,33 @@ def latex(table: TableBlock, top: int | None = None, source: str = "") -> str:
         if number:
             lines.append(r"\addtocounter{table}{-1}\caption[]{Continued.}")
         else:
-            lines.append(rf"\caption{{{_prose(caption, names)}}}\label{{tab:{label}}}")
-        lines += [rf"\smallskip\small\setlength{{\tabcolsep}}{{{GAP / 2}pt}}", _SHRUNK_TO_FIT]
-        lines.append(rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}")
-        for section in page:
-            lines += [r"\toprule", *section.header, r"\midrule", *section.rows]
-        lines += [r"\bottomrule", r"\end{tabular}}"]
+            lines.append(rf"\caption{{{caption}}}\label{{tab:{_label(source, table.name)}}}")
+        lines += _tabular(page, layout)
         if note and not number:
-            lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {_prose(note, names)}}}")
+            lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {note}}}")
         lines.append(rf"\end{{{kind}}}")
     return "\n".join(lines)
+
+
+def _packages(sections: Sequence[_Section]) -> str:
+    """LaTeX's default font encoding lacks letters such as ą and þ."""
+    comment = r"% \usepackage{booktabs,graphicx}"
+    if any(re.search("[«»À-ž„]", line) for section in sections for line in section.header + section.rows):
+        comment += r" \usepackage[T1]{fontenc}"
+    return comment
+
+
+def _label(source: str, table_name: str) -> str:
+    stem = source.rpartition(".")[0] or source
+    return "-".join(re.findall("[a-z0-9]+", f"{stem} {table_name}".lower())[-8:])
+
+
+def _tabular(sections: Sequence[_Section], layout: str) -> list[str]:
+    lines = [rf"\smallskip\small\setlength{{\tabcolsep}}{{{GAP / 2}pt}}", _SHRUNK_TO_FIT]
+    lines.append(rf"\begin{{tabular}}{{@{{}}{layout}@{{}}}}")
+    for section in sections:
+        lines += [r"\toprule", *section.header, r"\midrule", *section.rows]
+    return [*lines, r"\bottomrule", r"\end{tabular}}"]
 
 
 def _width(column: Column, cells: Sequence[Cell]) -> float:
@@ -194,20 +200,19 @@ def _prose(text: str, names: Sequence[str] = ()) -> str:
     """Our own words, with F's subscript and curly quotes. Users' names and quoted headings stay as typed."""
     kept = [re.escape(method) for method in names if re.search(_F_SCORE, method) and method in text]
     pieces, end, text = [], 0, typeset(text)
-    for found in re.finditer("|".join([r'"([^"]*)"', *kept, _F_SCORE]), text):
-        heading, beta = found.groups()
-        piece = (
-            rf"F\textsubscript{{{_as_latex(beta)}}}"
-            if beta
-            else _as_latex(f"“{heading}”" if heading else found[0])
-        )
-        pieces += [_as_latex(text[end : found.start()]), piece]
-        end = found.end()
+    for match in re.finditer("|".join([r'"([^"]*)"', *kept, _F_SCORE]), text):
+        heading, beta = match.groups()
+        pieces.append(_as_latex(text[end : match.start()]))
+        if beta:
+            pieces.append(rf"F\textsubscript{{{_as_latex(beta)}}}")
+        else:
+            pieces.append(_as_latex(f"“{heading}”" if heading else match[0]))
+        end = match.end()
     return "".join(pieces) + _as_latex(text[end:])
 
 
 def _as_latex(text: str) -> str:
-    text = re.sub("[^ -ÿ€←↑↓]", lambda found: _spelled(found[0]), printable(text))
+    text = re.sub("[^ -ÿ€←↑↓]", lambda match: _spelled(match[0]), printable(text))
     return re.sub("-(?=-)", "-{}", text.translate(_LATEX))
 
 

@@ -98,7 +98,10 @@ def _widths(headings: list[list[str]], texts: list[list[str]], numeric: list[boo
     room = max(width - len(GAP) * (len(texts) - 1), sum(least))
     widths = [min(wanted, room) for wanted in widths]
     for floors in (whole, least):
-        while sum(widths) > room and max(spare := list(map(sub, widths, floors))) > 0:
+        while sum(widths) > room:
+            spare = list(map(sub, widths, floors))
+            if max(spare) <= 0:
+                break
             widths[spare.index(max(spare))] -= 1
     return widths
 
@@ -129,7 +132,13 @@ def _chopped(word: str, width: int) -> list[str]:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    return sum(2 if east_asian_width(mark) in "WF" else category(mark) not in ("Mn", "Me") for mark in text)
+    return sum(map(_letter_width, text))
+
+
+def _letter_width(letter: str) -> int:
+    if east_asian_width(letter) in "WF":
+        return 2
+    return 0 if category(letter) in ("Mn", "Me") else 1
 
 
 def _padded(text: str, width: int, to_the_right: bool) -> str:
