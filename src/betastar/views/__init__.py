@@ -5,6 +5,6 @@ two. `figures` turns a result into figures, and `report` puts those and the docu
 """
 
 # Each of these registers how its results are described.
-from betastar.views.results import counts, requirement, scorers, study, theory, units, verdict
+from betastar.views.results import counts, optimum, requirement, scorers, study, units, verdict
 
-__all__ = ["counts", "requirement", "scorers", "study", "theory", "units", "verdict"]
+__all__ = ["counts", "optimum", "requirement", "scorers", "study", "units", "verdict"]

@@ -18,7 +18,7 @@ from betastar.views.document import (
     flat,
     record,
 )
-from betastar.views.results.signoff import sign_off
+from betastar.views.results.requirement import sign_off
 from betastar.views.writers import data, markup
 from betastar.views.writers.cells import key_to, shown, with_daggers
 from betastar.views.writers.latex import latex

@@ -16,9 +16,9 @@ from betastar.views.report import thresholds
 from betastar.views.report.blocks import Blocks
 from betastar.views.report.board import board_data
 from betastar.views.report.encoding import Data, figure_data, table_data, with_groups_shown
-from betastar.views.report.false_alarms import false_alarms_table
 from betastar.views.report.lean import lean
 from betastar.views.report.scope import Scope
+from betastar.views.results.misses import false_alarms_table
 from betastar.views.writers.cells import printable
 from betastar.words import f_name
 
@@ -110,7 +110,7 @@ class Sections:
             section.board = board_data(result, ranking, scope, ROWS_IN_ALL // self.groups, self.best_f)
         section.tables = [_table(result, scope, table) for table in tables]
         section.lists = [_table(result, scope, table) for table in blocks.lists]
-        if isinstance(result, UnitRanking) and (alarms := false_alarms_table(result)):
+        if isinstance(result, UnitRanking) and (alarms := false_alarms_table(result.tally)):
             section.lists.append(_table(result, scope, alarms) | {"printed_rows": PRINTED_ALARMS})
         if isinstance(result, ScoreRanking):
             self._add_curves(section, result)

@@ -6,8 +6,7 @@ from betastar.model.results.requirement import Outcome, Requirement
 from betastar.views.document import Column, Document, TableBlock, TextBlock
 from betastar.views.report.encoding import Data, table_data, with_groups_shown
 from betastar.views.report.scope import Scope
-from betastar.views.results.requirement import as_counted, at_least, at_most, overall
-from betastar.views.results.signoff import THRESHOLDS_LISTED
+from betastar.views.results.requirement import THRESHOLDS_LISTED, as_counted, at_least, at_most, overall
 from betastar.views.writers.cells import cells, printable, typeset
 from betastar.words import counted, exact_percent
 

@@ -8,6 +8,7 @@ from betastar.core.arrays import Array
 from betastar.model.counts.outcomes import CellCounts
 from betastar.model.counts.table import CountTable, CountTables
 from betastar.views.document import Column, Document, TableBlock, describe
+from betastar.views.results.columns import group_values
 
 COUNTS = "tp", "fp", "fn", "tn"
 
@@ -32,15 +33,6 @@ def _(tables: CountTables) -> Document:
 @describe.register
 def _(table: CountTable) -> Document:
     return describe(CountTables({table.case_noun or "total": table}))
-
-
-def group_values(table: CountTable) -> dict[str, Array]:
-    """Each case's value in each column that sets the groups apart."""
-    values = {name: np.empty(len(table), object) for key, _ in table.groups[:1] for name in key}
-    for key, rows in table.groups:
-        for name, value in key.items():
-            values[name][rows] = value
-    return values
 
 
 def _long_form(table: CountTable) -> dict[str, Array]:

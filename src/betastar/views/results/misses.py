@@ -1,44 +1,45 @@
-"""The targets that were missed, as tables and in words."""
+"""The misses and the false alarms one by one, with their places."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from betastar.core.arrays import Ints
-from betastar.model.counts.table import CountTable
+from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.counts.targets import SizeBand, Targets
 from betastar.spelling import in_shell, option
-from betastar.views.document import Column, Document, TableBlock, paragraph
-from betastar.views.results.counts import group_values
+from betastar.views.document import Column, Document, Fields, TableBlock, paragraph
+from betastar.views.results.columns import case_columns, method_column
 from betastar.words import counted, plural, rough
 
 
 def blocks(targets: Targets, table: CountTable) -> Document:
     tables: Document = [
-        sizes_table(targets, table),
-        misses_table(targets, table),
-        missed_by_all_table(targets, table),
+        _sizes_table(targets, table),
+        _misses_table(targets, table),
+        _missed_by_all_table(targets, table),
     ]
     if targets.found.all():
         return tables
-    by_all = len(targets.missed_by_all) > 0
-    hint = f"List {'those with ' + option('table', 'every') + ', and all' if by_all else 'the'} misses with "
-    hint += option("table", "misses") + ("." if in_shell() else " in render or to_frame.")
+    which = f"those with {option('table', 'every')}, and all" if len(targets.missed_by_all) else "the"
+    hint = f"List {which} misses with {option('table', 'misses')}"
+    hint += "." if in_shell() else " in render or to_frame."
     return [
         *tables,
-        *paragraph("misses-summary", summary(targets, table)),
+        *paragraph("misses-summary", _summary(targets, table)),
         *paragraph("misses-hint", hint, role="hint"),
     ]
 
 
-def fields(targets: Targets, table: CountTable) -> dict[str, Any]:
+def fields(targets: Targets, table: CountTable) -> Fields:
     nouns, bands = plural(targets.noun), targets.by_size()
     return {
         nouns: len(targets),
         "excused": targets.excused,
         "matching": dict(targets.matching),
-        "misses": misses_table(targets, table),
-        "missed_by_all": missed_by_all_table(targets, table),
+        "misses": _misses_table(targets, table),
+        "missed_by_all": _missed_by_all_table(targets, table),
         "recall_by_size": [
             {
                 "method": name,
@@ -53,37 +54,72 @@ def fields(targets: Targets, table: CountTable) -> dict[str, Any]:
     }
 
 
-def misses_table(targets: Targets, table: CountTable) -> TableBlock:
+def _misses_table(targets: Targets, table: CountTable) -> TableBlock:
     """Method by method, the largest first."""
     largest_first = np.argsort(-targets.area, kind="stable")
     method, place = np.nonzero(~targets.found[largest_first].T)
-    names = Column("method", "Method", np.array(table.methods, dtype=object)[method])
-    return TableBlock(
-        "misses", "Misses", [names, *_places(targets, table, largest_first[place])], on_request=True
-    )
+    columns = [method_column(table.methods, method), *_target_columns(targets, table, largest_first[place])]
+    return TableBlock("misses", "Misses", columns, on_request=True)
 
 
-def missed_by_all_table(targets: Targets, table: CountTable) -> TableBlock:
-    columns = _places(targets, table, targets.missed_by_all)
+def every_miss(unit: str, tally: CountTable | CountTables) -> TableBlock:
+    """With its place if it has one, and else by its case."""
+    table, title = tally[unit] if isinstance(tally, CountTables) else tally, f"Every missed {unit}"
+    if isinstance(tally, CountTables) and tally.targets is not None and tally.targets.noun == unit:
+        return replace(_misses_table(tally.targets, table), title=title)
+    cells = table.outcomes.as_cells()
+    method, cell = np.nonzero(cells.counts.fn.T)
+    missed = cells.counts.fn[cell, method]
+    columns = [
+        method_column(table.methods, method),
+        *case_columns(table, cells.case[cell], cells.class_[cell]),
+    ]
+    if missed.max(initial=0) > 1:
+        columns.append(Column("fn", f"{plural(unit).capitalize()} missed", missed, ","))
+    return TableBlock("misses", title, columns, on_request=True)
+
+
+def false_alarms_table(tally: CountTables) -> TableBlock | None:
+    """Method by method, the largest first. Finding them reads the images again, so only a page lists them."""
+    targets = tally.targets
+    if targets is None or not (alarms := targets.false_alarms()):
+        return None
+    table = tally[targets.noun]
+    alarms.sort(key=lambda alarm: (alarm.method, -alarm.size))
+    methods, cases, classes = np.array([(alarm.method, alarm.case, alarm.class_) for alarm in alarms]).T
+    columns = [
+        method_column(table.methods, methods),
+        *case_columns(table, cases, classes),
+        Column.of(alarms, "size", f"False {plural(targets.size_noun)}", ","),
+    ]
+    if any(alarm.counts_as > 1 for alarm in alarms):
+        meaning = (
+            f"the false alarms charged for its size, rounded up, or down if it touches a true {targets.noun}"
+        )
+        columns.append(Column.of(alarms, "counts_as", "Counts as", ",", meaning))
+    columns += _box_columns(targets, np.array([(alarm.first, alarm.last) for alarm in alarms]))
+    if moments := [alarm.moments for alarm in alarms if alarm.moments]:
+        columns += _moment_columns(moments)
+    listed, total = sum(alarm.counts_as for alarm in alarms), int(table.outcomes.by_case().fp.sum())
+    caption = ""
+    if listed != total:
+        caption = f"These are {listed:,} of {counted(total, 'false alarm')}: the first of each method."
+    return TableBlock("false-alarms", "False alarms", columns, caption=caption)
+
+
+def _missed_by_all_table(targets: Targets, table: CountTable) -> TableBlock:
+    columns = _target_columns(targets, table, targets.missed_by_all)
     return TableBlock("missed-by-all", "Missed by every method", columns, on_request=True)
 
 
-def sizes_table(targets: Targets, table: CountTable) -> TableBlock:
-    bands = targets.by_size()
-    columns = [
-        Column("method", "Method", table.methods),
-        *(
-            Column(
-                f"recall_{band.low}_{band.high}", _band_name(targets, band), band.recall, ".0%", best="high"
-            )
-            for band in bands
-        ),
-    ]
+def _sizes_table(targets: Targets, table: CountTable) -> TableBlock:
+    columns, sizes = [Column("method", "Method", table.methods)], []
+    for band in targets.by_size():
+        name = _band_name(targets, band)
+        columns.append(Column(f"recall_{band.low}_{band.high}", name, band.recall, ".0%", best="high"))
+        sizes.append(f"{name}: {counted(band.targets, targets.noun)}")
     title = f"Recall by {targets.noun} size, in {size_unit(targets)}"
-    caption = "; ".join(
-        f"{_band_name(targets, band)}: {counted(band.targets, targets.noun)}" for band in bands
-    )
-    return TableBlock("sizes", title, columns, caption=f"{title}. {caption}.", on_request=not bands)
+    return TableBlock("sizes", title, columns, caption=f"{title}. {'; '.join(sizes)}.", on_request=not sizes)
 
 
 def size_unit(targets: Targets) -> str:
@@ -99,18 +135,20 @@ def _band_name(targets: Targets, band: SizeBand) -> str:
 def short_area(targets: Targets, area: int) -> str:
     if targets.side:
         return f"{rough(100 * area / targets.side**2)}%"
-    return f"{area >> 20}M" if area >> 20 else f"{area >> 10}k" if area >> 10 else str(area)
+    if area >= 1024**2:
+        return f"{area // 1024**2}M"
+    return f"{area // 1024}k" if area >= 1024 else str(area)
 
 
-def summary(targets: Targets, table: CountTable) -> str:
+def _summary(targets: Targets, table: CountTable) -> str:
     if not len(rows := targets.missed_by_all):
         return f"Every {targets.noun} was found by at least one method."
     share = f"{len(rows):,} of {counted(len(targets), targets.noun)}"
     outcome = "escaped every method" if len(table.methods) > 1 else "escaped it"
-    return f"{share} {outcome}. The largest has {where(targets, table, rows[0])}."
+    return f"{share} {outcome}. The largest has {_where(targets, table, rows[0])}."
 
 
-def where(targets: Targets, table: CountTable, row: int) -> str:
+def _where(targets: Targets, table: CountTable, row: int) -> str:
     case = table.case_names()[targets.case[row]]
     area = int(targets.area[row])
     size = f"{short_area(targets, area)} of the area" if targets.side else counted(area, targets.size_noun)
@@ -118,35 +156,32 @@ def where(targets: Targets, table: CountTable, row: int) -> str:
     return f'{size} in "{case}", from {start}'
 
 
-def _places(targets: Targets, table: CountTable, rows: Ints) -> list[Column]:
-    cases, noun = targets.case[rows], table.case_noun or "case"
-    first, last = targets.box[rows, :, -len(targets.axes) :].transpose(1, 2, 0)
+def _target_columns(targets: Targets, table: CountTable, rows: Ints) -> list[Column]:
+    classes = None if targets.class_ is None else targets.class_[rows]
+    area, heading = targets.shown(targets.area[rows], 2), "Area" if len(targets.axes) > 1 else ""
+    columns = [
+        *case_columns(table, targets.case[rows], classes, show_groups=False),
+        Column("area", heading, area, ".3%" if targets.side else ","),
+        *_box_columns(targets, targets.box[rows]),
+    ]
+    if targets.moments:
+        columns += _moment_columns(list(map(targets.moments, rows.tolist())))
+    return columns
+
+
+def _box_columns(targets: Targets, boxes: Ints) -> list[Column]:
+    """The starts and then the extents, of boxes laid out as the targets' are."""
+    first, last = boxes[:, :, -len(targets.axes) :].transpose(1, 2, 0)
     starts, extents = zip(*targets.axes, strict=True)
-    area, places = targets.shown(targets.area[rows], 2), targets.shown(np.vstack([first, last - first + 1]))
-    style = ".4f" if targets.side else ""
+    places = targets.shown(np.vstack([first, last - first + 1]))
     return [
-        *(Column(name, "", values[cases]) for name, values in group_values(table).items()),
-        Column(noun, noun.title(), table.case_names()[cases]),
-        *_classes(targets, table, rows),
-        Column("area", "Area" if extents[1:] else "", area, ".3%" if targets.side else ","),
-        *(
-            Column(name, name.title(), values, style)
-            for name, values in zip(starts + extents, places, strict=True)
-        ),
-        *_moments(targets, rows),
+        Column(name, name.title(), values, ".4f" if targets.side else "")
+        for name, values in zip(starts + extents, places, strict=True)
     ]
 
 
-def _moments(targets: Targets, rows: Ints) -> list[Column]:
-    if targets.moments is None:
-        return []
-    moments = list(map(targets.moments, rows.tolist()))
+def _moment_columns(moments: Sequence[tuple[str, str]]) -> list[Column]:
     return [
-        Column(key, key.title(), [pair[end] for pair in moments]) for end, key in enumerate(("from", "until"))
+        Column("from", "From", [start for start, _ in moments]),
+        Column("until", "Until", [end for _, end in moments]),
     ]
-
-
-def _classes(targets: Targets, table: CountTable, rows: Ints) -> list[Column]:
-    if targets.class_ is None:
-        return []
-    return [Column("class", "Class", np.array(table.classes, dtype=object)[targets.class_[rows]])]

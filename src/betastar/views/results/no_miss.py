@@ -7,7 +7,7 @@ from betastar.model.results.no_miss import NoMiss
 from betastar.model.results.scorer import Scorer
 from betastar.spelling import option
 from betastar.views.document import Column, Document, TableBlock, paragraph
-from betastar.views.results.scorer_columns import columns_of, names
+from betastar.views.results.columns import scorer_columns
 from betastar.words import counted
 
 MOST_EXCUSED = 0.1
@@ -22,11 +22,12 @@ def no_miss_blocks(scorers: Sequence[Scorer], leaders: Sequence[str]) -> Documen
     by_defect = [(scorer, scorer.no_missed_defect) for scorer in scorers if scorer.no_missed_defect]
     if not by_defect:
         return []
-    of_leaders = [row for row in by_defect if row[0].group and row[0].method in leaders] or by_defect[:1]
+    of_leaders = [(scorer, cost) for scorer, cost in by_defect if scorer.group and scorer.method in leaders]
+    scorer, cost = max(of_leaders or by_defect[:1], key=lambda row: _share(row[1]) or 0)
     return [
         replace(_table(by_image, "image"), on_request=not any(cost.good_images for _, cost in by_image)),
         _table(by_defect, "defect"),
-        *_setter(*max(of_leaders, key=lambda row: _share(row[1]) or 0)),
+        *_setter(scorer, cost),
         _without_small(by_defect),
     ]
 
@@ -36,18 +37,16 @@ def _table(rows: Costs, unit: str) -> TableBlock:
     images = [cost.false_images if cost.good_images else None for cost in costs]
     flagged = "Good images flagged" if unit == "image" else "Good images with a false pixel"
     columns = [
-        *names([scorer for scorer, _ in rows]),
-        *columns_of(costs, threshold=("Threshold", "")),
+        *scorer_columns([scorer for scorer, _ in rows]),
+        Column.of(costs, "threshold", "Threshold"),
         Column("false_images", flagged if any(cost.good_images for cost in costs) else "", images, ","),
-        *columns_of(costs, good_images=("", ","), false_pixels=("", ",")),
+        Column.of(costs, "good_images"),
+        Column.of(costs, "false_pixels"),
         Column("false_alarm_area", "False-alarm area", list(map(_share, costs)), ".2%"),
-        *columns_of(
-            costs,
-            missed_defects=("Defects missed" if unit == "image" else "", ","),
-            recall_lower_bound=("", ""),
-            set_by=("", ""),
-            set_by_area=("Set by (pixels)" if unit == "defect" else "", ","),
-        ),
+        Column.of(costs, "missed_defects", "Defects missed" if unit == "image" else "", ","),
+        Column.of(costs, "recall_lower_bound"),
+        Column.of(costs, "set_by"),
+        Column.of(costs, "set_by_area", "Set by (pixels)" if unit == "defect" else "", ","),
     ]
     return TableBlock(f"no-missed-{unit}", f"The cost of missing no {unit}", columns)
 
@@ -69,16 +68,14 @@ def _setter(scorer: Scorer, cost: NoMiss) -> Document:
 def _without_small(costs: Costs) -> TableBlock:
     has_good_images = any(cost.good_images for _, cost in costs)
     rows = [(scorer, cost, step) for scorer, cost in costs for step in cost.without_small]
+    steps = [step for _, _, step in rows]
     columns = [
-        *names([scorer for scorer, _, _ in rows]),
-        *columns_of(
-            [step for _, _, step in rows],
-            min_area=("Least area", ","),
-            excused=("Excused", ","),
-            threshold=("Threshold", ""),
-            false_images=("Good images with a false pixel" if has_good_images else "", ","),
-            false_pixels=("False pixels", ","),
-        ),
+        *scorer_columns([scorer for scorer, _, _ in rows]),
+        Column.of(steps, "min_area", "Least area", ","),
+        Column.of(steps, "excused", "Excused", ","),
+        Column.of(steps, "threshold", "Threshold"),
+        Column.of(steps, "false_images", "Good images with a false pixel" if has_good_images else "", ","),
+        Column.of(steps, "false_pixels", "False pixels", ","),
         Column("false_pixels_before", "Down from", [cost.false_pixels for _, cost, _ in rows], ","),
     ]
     return TableBlock("min-area", "What excusing the small defects would save", columns, on_request=True)

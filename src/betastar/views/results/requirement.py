@@ -1,17 +1,29 @@
-"""Pass or fail, as a document and as JSON."""
+"""Pass or fail, as a document and as JSON; and a sign-off, which adds all that it rests on and every miss."""
 
 import math
-from typing import Any
+from collections.abc import Iterator
 
+import numpy as np
+
+import betastar
 from betastar.core.grouping import group_by
-from betastar.model.groups import label
+from betastar.model.counts.table import CountTable, CountTables
+from betastar.model.results.base import RankingResult
 from betastar.model.results.requirement import Judgement, Outcome, Requirement
-from betastar.views.document import Column, Document, TableBlock, describe, paragraph, record
+from betastar.model.results.scorer_ranking import ScoreRanking
+from betastar.spelling import for_shell, options
+from betastar.views.document import Column, Document, Fields, TableBlock, describe, details, paragraph, record
 from betastar.views.results.columns import group_columns
+from betastar.views.results.misses import every_miss
+from betastar.views.results.operating_points import flagged, goal
+from betastar.views.results.sentences import capitalised, confidence_for, method_in
+from betastar.views.results.units import false_alarm_rates
 from betastar.words import counted, exact_percent, phrase, plural, some
 
 WORST_FIRST: tuple[Judgement, ...] = "fail", "not shown", "pass"
 NAMED = 6
+THRESHOLDS_LISTED = 6
+"""More would push the record off its page. The table of operating points has them all."""
 
 
 @describe.register
@@ -21,15 +33,15 @@ def _(requirement: Requirement) -> Document:
     unshown = [outcome for outcome in outcomes if outcome.outcome == "not shown"]
     return [
         *paragraph("outcome", headline(requirement), role="answer"),
-        *paragraph("claim", *(findings(requirement, outcomes[0]) if is_alone else ())),
-        outcome_table(requirement, on_request=is_alone),
-        *paragraph("more-cases", *(more_cases(requirement, outcome) for outcome in unshown[:3])),
-        *paragraph("bounds", basis(requirement), role="aside"),
+        *paragraph("claim", *(_findings(requirement, outcomes[0]) if is_alone else ())),
+        _outcome_table(requirement, on_request=is_alone),
+        *paragraph("more-cases", *(_more_cases(requirement, outcome) for outcome in unshown[:3])),
+        *paragraph("bounds", _basis(requirement), role="aside"),
     ]
 
 
 @record.register
-def _(requirement: Requirement) -> dict[str, Any]:
+def _(requirement: Requirement) -> Fields:
     outcomes = [
         {key: value for key, value in vars(outcome).items() if key != "group" or value}
         for outcome in requirement.outcomes
@@ -42,7 +54,7 @@ def overall(requirement: Requirement) -> Judgement:
     return min((outcome.outcome for outcome in requirement.outcomes), key=WORST_FIRST.index)
 
 
-def asked(requirement: Requirement, recall: bool = True, rate: bool = True) -> str:
+def _asked(requirement: Requirement, recall: bool = True, rate: bool = True) -> str:
     """Such as "a recall of at least 97% and a false-alarm rate of at most 2%", or one of those."""
     parts = []
     if recall and requirement.recall is not None:
@@ -56,15 +68,15 @@ def headline(requirement: Requirement) -> str:
     outcomes = requirement.outcomes
     if requirement.passed:
         methods = list(dict.fromkeys(outcome.method for outcome in outcomes))
-        verb = "have" if methods[1:] else "has"
+        verb = "have" if len(methods) > 1 else "has"
         where = f", for every {phrase(list(outcomes[0].group))}" if outcomes[0].group else ""
-        return f"PASS: {some(methods, NAMED)} {verb} {asked(requirement)}, as required{where}."
+        return f"PASS: {some(methods, NAMED)} {verb} {_asked(requirement)}, as required{where}."
     if len(outcomes) == 1:
         return _shortfall(requirement, outcomes[0])
     judged = group_by(outcomes, lambda outcome: outcome.outcome)
     groups = len({tuple(outcome.group.values()) for outcome in outcomes})
     parts = [f"{word.upper()} for {_who(judged[word], groups)}" for word in WORST_FIRST if word in judged]
-    return f"{'; '.join(parts)}. The requirement is {asked(requirement)}."
+    return f"{'; '.join(parts)}. The requirement is {_asked(requirement)}."
 
 
 def _who(outcomes: list[Outcome], groups: int) -> str:
@@ -73,15 +85,17 @@ def _who(outcomes: list[Outcome], groups: int) -> str:
     for method, judged in group_by(outcomes, lambda outcome: outcome.method).items():
         if len(judged) == groups:
             names.append(method)
+        elif len(judged) > 1:
+            names.append(f"{method} in {counted(len(judged), 'group')}")
         else:
-            names.append(f"{method} in {counted(len(judged), 'group')}" if judged[1:] else _name(judged[0]))
+            names.append(_name(judged[0]))
     return some(names, NAMED)
 
 
 def _shortfall(requirement: Requirement, outcome: Outcome) -> str:
     """It names only the part of the requirement that stands in the way."""
     if outcome.outcome == "not shown":
-        unshown = asked(requirement, outcome.more_positives != 0, outcome.more_negatives != 0)
+        unshown = _asked(requirement, outcome.more_positives != 0, outcome.more_negatives != 0)
         return f"NOT SHOWN: this test set is too small to show that {_name(outcome)} has {unshown}."
     least, most, faults = requirement.recall, requirement.false_alarm_rate, []
     is_low, is_high = outcome.misses(least, most)
@@ -92,7 +106,7 @@ def _shortfall(requirement: Requirement, outcome: Outcome) -> str:
     return f"FAIL: {_name(outcome)} has {phrase(faults)}."
 
 
-def findings(requirement: Requirement, outcome: Outcome) -> list[str]:
+def _findings(requirement: Requirement, outcome: Outcome) -> list[str]:
     """What was found, and what may be claimed of it."""
     sentences = []
     if outcome.recall is not None:
@@ -110,7 +124,7 @@ def findings(requirement: Requirement, outcome: Outcome) -> list[str]:
     return sentences
 
 
-def more_cases(requirement: Requirement, outcome: Outcome) -> str:
+def _more_cases(requirement: Requirement, outcome: Outcome) -> str:
     """What it would take to show a requirement that the counts meet."""
     needs = [
         (outcome.more_positives, outcome.positives, requirement.unit),
@@ -125,40 +139,36 @@ def more_cases(requirement: Requirement, outcome: Outcome) -> str:
     return f"At these rates, {name} would pass with {phrase(wanted)}."
 
 
-def basis(requirement: Requirement) -> str:
+def _basis(requirement: Requirement) -> str:
     methods = len({outcome.method for outcome in requirement.outcomes})
-    at_once = {1: "", 2: " for both methods at once"}.get(methods, f" for all {methods:,} methods at once")
     independent = plural(requirement.cluster or requirement.unit)
     return (
-        f"Each bound is one-sided, at {exact_percent(requirement.confidence)} confidence{at_once}. "
+        f"Each bound is one-sided, at {confidence_for(requirement.confidence, methods)}. "
         f"It takes the {independent} as independent, and like those to come."
     )
 
 
-def outcome_table(requirement: Requirement, on_request: bool = False) -> TableBlock:
+def _outcome_table(requirement: Requirement, on_request: bool = False) -> TableBlock:
     outcomes = sorted(requirement.outcomes, key=lambda outcome: WORST_FIRST.index(outcome.outcome))
-
-    def column(key: str, heading: str, style: str = "") -> Column:
-        return Column(key, heading, [getattr(outcome, key) for outcome in outcomes], style)
 
     def shown(key: str, heading: str, words: list[str]) -> list[Column]:
         """In words for readers, and in full for CSV."""
-        return [Column(f"{key}_shown", heading, words, "s"), column(key, "")]
+        return [Column(f"{key}_shown", heading, words, "s"), Column.of(outcomes, key)]
 
     columns = [
         *group_columns([outcome.group for outcome in outcomes], vars(outcomes[0])),
-        column("method", "Method"),
-        column("outcome", "Outcome"),
-        *shown("recall", "Found", [f"{one.found:,} of {one.positives:,}" for one in outcomes]),
+        Column.of(outcomes, "method", "Method"),
+        Column.of(outcomes, "outcome", "Outcome"),
+        *shown("recall", "Found", [f"{row.found:,} of {row.positives:,}" for row in outcomes]),
         *shown(
-            "recall_lower_bound", "Recall at least", [at_least(one.recall_lower_bound) for one in outcomes]
+            "recall_lower_bound", "Recall at least", [at_least(row.recall_lower_bound) for row in outcomes]
         ),
     ]
     if requirement.false_alarm_rate is not None or all(outcome.negatives for outcome in outcomes):
-        rates = (as_counted(one.false_alarm_rate, requirement.false_alarm_rate) for one in outcomes)
-        flagged = [f"{rate} of {one.negatives:,}" for rate, one in zip(rates, outcomes, strict=True)]
-        columns += shown("false_alarm_rate", f"{plural(requirement.negative).capitalize()} flagged", flagged)
-        bounds = [at_most(one.false_alarm_rate_upper_bound) for one in outcomes]
+        rates = (as_counted(row.false_alarm_rate, requirement.false_alarm_rate) for row in outcomes)
+        flags = [f"{rate} of {row.negatives:,}" for rate, row in zip(rates, outcomes, strict=True)]
+        columns += shown("false_alarm_rate", f"{plural(requirement.negative).capitalize()} flagged", flags)
+        bounds = [at_most(row.false_alarm_rate_upper_bound) for row in outcomes]
         columns += shown("false_alarm_rate_upper_bound", "Rate at most", bounds)
     return TableBlock("requirement", "Outcomes against the requirement", columns, on_request=on_request)
 
@@ -197,4 +207,75 @@ def _rounded(share: float, wrong: float, up: bool) -> str:
 
 
 def _name(outcome: Outcome) -> str:
-    return f"{outcome.method} in {label(outcome.group)}" if outcome.group else outcome.method
+    return method_in(outcome.method, outcome.group)
+
+
+def sign_off(result: RankingResult, requirement: Requirement) -> Document:
+    tally: CountTable | CountTables = result.tally  # type: ignore[attr-defined]
+    table = tally[requirement.unit] if isinstance(tally, CountTables) else tally
+    items = dict(_particulars(result, requirement, tally, table))
+    columns = [Column("item", "Item", list(items)), Column("value", "Value", list(items.values()))]
+    return [
+        *describe(requirement),
+        *paragraph("more-cases", *_without_good_images(requirement, tally)),
+        *details(TableBlock("record", "Record", columns)),
+        every_miss(requirement.unit, tally),
+    ]
+
+
+def _without_good_images(requirement: Requirement, tally: CountTable | CountTables) -> Iterator[str]:
+    """Flagging everything meets any recall, and only good parts would show what that costs."""
+    if not isinstance(tally, CountTables) or "image" not in tally:
+        return
+    if any(outcome.negatives for outcome in requirement.outcomes):
+        return
+    yield "No image here is known to be good, so nothing shows how many good parts are rejected."
+    if "pixel" in tally and (areas := false_alarm_rates(tally["pixel"])) is not None:
+        shares = [f"{tally.shared.methods[at]} {as_counted(areas[at], None)}" for at in np.argsort(-areas)]
+        yield f"The share of the good pixels that is flagged: {some(shares, NAMED)}."
+
+
+def _particulars(
+    result: RankingResult, requirement: Requirement, tally: CountTable | CountTables, table: CountTable
+) -> Iterator[tuple[str, str]]:
+    yield "Requirement", f"{capitalised(_asked(requirement))}."
+    if isinstance(result, ScoreRanking):
+        yield "Threshold", _thresholds(result)
+    if rules := " ".join(_rules(result, tally)):
+        yield "Rules", rules
+    if isinstance(result, ScoreRanking):
+        yield "Chosen on", _origin(result, table.case_noun or "case")
+    size = counted(len(table), table.case_noun or "case")
+    yield "Tested on", f"{requirement.test_set} ({size})" if requirement.test_set else size
+    yield "Date", f"{requirement.date}, with betastar {betastar.__version__}"
+
+
+def _thresholds(result: ScoreRanking) -> str:
+    if len(result.scorers) > THRESHOLDS_LISTED:
+        return f"One for each of the {len(result.scorers):,} operating points, which are listed below."
+    parts = []
+    for scorer in result.scorers:
+        threshold = scorer.image_threshold if result.deciding_unit == "image" else scorer.threshold
+        parts.append(f"{method_in(scorer.method, scorer.group)} flags {flagged(result, threshold)}")
+    return f"{'; '.join(parts)}."
+
+
+def _rules(result: RankingResult, tally: CountTable | CountTables) -> Iterator[str]:
+    if isinstance(tally, CountTables) and tally.targets is not None:
+        yield tally.targets.rule
+    if isinstance(result, ScoreRanking) and result.rule.options:
+        with for_shell():
+            yield f"Counted with {options(result.rule.options)}."
+
+
+def _origin(result: ScoreRanking, case_noun: str) -> str:
+    saved = result.rule.saved
+    if result.rule.aim:
+        aim = goal(result, result.rule.aim, result.deciding_unit)
+        return f"The test set itself, {aim}. The bound allows for that."
+    if saved is None or saved.aim is None:
+        return "Not recorded: the threshold was given by hand, and must have been set without the test set."
+    name = saved.source or "Other cases"
+    if saved.cases:
+        name += f" ({counted(saved.cases, case_noun)}, on {saved.date})"
+    return f"{name}, {goal(result, saved.aim, saved.unit)}."

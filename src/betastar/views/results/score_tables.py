@@ -1,19 +1,20 @@
 """The paper's table: a row for each method, and a column of scores for each group or class."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from betastar.analysis.classes import class_scores
-from betastar.core.arrays import Bools, Floats
+from betastar.core.arrays import Array, Bools, Floats
 from betastar.core.grouping import positions
+from betastar.model.counts.table import Key
 from betastar.model.groups import label
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Verdict
-from betastar.views.document import Column, TableBlock
+from betastar.views.document import Column, TableBlock, joined
 from betastar.views.results import sentences, significance
 from betastar.views.writers.cells import NOISE, decimals_apart
 from betastar.words import f_name
@@ -21,6 +22,9 @@ from betastar.words import f_name
 MOST_SHOWN = 12
 """A table of more groups or classes is written only on request."""
 MOST_COLUMNS, MOST_CELLS = 2_000, 2_000_000
+
+Entrant = tuple[str, int]
+"""A method's name, and how many of that name come before it in its group."""
 
 
 class Scores(NamedTuple):
@@ -38,37 +42,24 @@ class Scores(NamedTuple):
 
 def scores_by_group(study: Study) -> TableBlock | None:
     """In order of mean rank. There is none for one method, nor past a size that nobody could read."""
-    entered = [_entrants(verdict.board.names) for _, verdict in study.groups]
+    verdicts = study.verdicts
     by_rank = [(method.method, 0) for method in study.mean_ranks]
-    rows = positions(dict.fromkeys([*by_rank, *(entrant for group in entered for entrant in group)]))
-    if len(rows) < 2 or not _fits(len(entered), len(rows)):
+    entered = (entrant for verdict in verdicts for entrant in _entrants(verdict.board.names))
+    rows = positions(dict.fromkeys([*by_rank, *entered]))
+    if len(rows) < 2 or not _fits(len(verdicts), len(rows)):
         return None
-    verdicts = [verdict for _, verdict in study.groups]
-    is_shared = len({verdict.beta for verdict in verdicts}) == 1
+    beta = sentences.shared_beta(verdicts)
     tested = next(filter(significance.is_tested, verdicts), None)
-    groups = []
-    for (key, verdict), entrants in zip(study.groups, entered, strict=True):
-        at = [rows[entrant] for entrant in entrants]
-        scores, sd = np.full((2, len(rows)), np.nan)
-        scores[at] = verdict.ranking.scores
-        if verdict.runs:
-            sd[at] = verdict.runs.sd
-        could_be_first = None
-        if tested and verdict.leads and len(entrants) > 1:
-            could_be_first = np.isin(np.arange(len(rows)), np.compress(verdict.leads.could_be_first, at))
-        beta = None if is_shared else verdict.beta
-        spread = sd if verdict.runs else None
-        groups.append(Scores(label(key), scores, spread, could_be_first, beta, sentences.group_title(key)))
+    groups = [
+        _group_scores(key, verdict, rows, with_daggers=tested is not None, with_beta=beta is None)
+        for key, verdict in study.groups
+    ]
+    mean_rank = _mean_rank(study, len(rows), "Mean\nrank" if beta is None else "Mean rank")
+    test = study.rank_test or next((verdict.leads for verdict in verdicts if verdict.leads), None)
+    columns = _columns([name for name, _ in rows], groups) + mean_rank
 
-    score = sentences.score_name(verdicts[0].board, verdicts[0].beta if is_shared else None)
-    confidence = next((verdict.leads.confidence for verdict in verdicts if verdict.leads), None)
-    mean_rank = _mean_rank(study, len(rows), "Mean rank" if is_shared else "Mean\nrank")
-    if study.rank_test:
-        confidence = study.rank_test.confidence
-    columns = _explained(_columns([name for name, _ in rows], groups) + mean_rank, confidence)
-    averaged = dict.fromkeys(sentences.averaged_column(verdict.board) for verdict in verdicts)
-    shown = f"{score}{sentences.spread_in(verdicts)}"
-    betas = f" (β = {sentences.exact(verdicts[0].beta)})" if is_shared else ", each column at its own β"
+    shown = sentences.score_name(verdicts[0].board, beta) + sentences.spread_in(verdicts)
+    betas = ", each column at its own β" if beta is None else f" (β = {sentences.exact(beta)})"
     caption = f"{sentences.capitalised(shown)}{betas}. The best is in bold."
     if tested:
         caption += f" In each group, methods are compared by {significance.compared_by(tested)}."
@@ -79,22 +70,43 @@ def scores_by_group(study: Study) -> TableBlock | None:
     return TableBlock(
         "scores",
         f"Scores by group: {shown}",
-        columns,
-        caption=" ".join(filter(None, [caption, *averaged])),
+        _explained(columns, test.confidence if test else None),
+        caption=joined(caption, sentences.averaged_columns(verdicts)),
         on_request=len(groups) > MOST_SHOWN,
         for_paper=len(groups) <= MOST_SHOWN,
+    )
+
+
+def _group_scores(
+    key: Key, verdict: Verdict, rows: Mapping[Entrant, int], *, with_daggers: bool, with_beta: bool
+) -> Scores:
+    entered = [rows[entrant] for entrant in _entrants(verdict.board.names)]
+
+    def in_rows(values: Array, absent: float | bool) -> Array:
+        column = np.full(len(rows), absent)
+        column[entered] = values
+        return column
+
+    leads = verdict.leads if with_daggers and len(entered) > 1 else None
+    return Scores(
+        label(key),
+        in_rows(verdict.ranking.scores, np.nan),
+        in_rows(verdict.runs.sd, np.nan) if verdict.runs else None,
+        in_rows(leads.could_be_first, False) if leads else None,
+        verdict.beta if with_beta else None,
+        sentences.group_title(key),
     )
 
 
 def scores_by_class(verdict: Verdict) -> TableBlock | None:
     """Best first, with the average itself in the last column."""
     board, order, runs, leads = verdict.board, verdict.ranking.order, verdict.runs, verdict.leads
-    found = class_scores(board, verdict.beta)
-    if found is None or len(found.classes) < 2 or not _fits(*found.scores.shape):
+    by_class = class_scores(board, verdict.beta)
+    if by_class is None or len(by_class.classes) < 2 or not _fits(*by_class.scores.shape):
         return None
     classes = [
-        Scores(name, found.scores[index, order], None if found.sd is None else found.sd[index, order])
-        for index, name in enumerate(found.classes)
+        Scores(name, by_class.scores[at, order], None if by_class.sd is None else by_class.sd[at, order])
+        for at, name in enumerate(by_class.classes)
     ]
     group = leads.could_be_first[order] if leads and significance.is_tested(verdict) else None
     classes.append(Scores("All", verdict.ranking.scores[order], runs.sd[order] if runs else None, group))
@@ -111,14 +123,13 @@ def scores_by_class(verdict: Verdict) -> TableBlock | None:
             _columns([board.names[row] for row in order], classes), leads.confidence if leads else None
         ),
         caption=f"{caption} The best is in bold.",
-        on_request=len(found.classes) > MOST_SHOWN,
+        on_request=len(by_class.classes) > MOST_SHOWN,
     )
 
 
 def _columns(methods: Sequence[str], parts: Sequence[Scores]) -> list[Column]:
     """CSV and data frames hold the spreads and the daggers in columns of their own."""
     columns, taken = [Column("method", "Method", methods)], {"method", "mean_rank", "could_be_first"}
-
     style = f".{max(map(_decimals, parts))}f"
 
     def key_for(name: str) -> str:
@@ -132,8 +143,8 @@ def _columns(methods: Sequence[str], parts: Sequence[Scores]) -> list[Column]:
         if part.beta is not None:
             heading += f"\nβ = {sentences.exact(part.beta)}"
         is_best = part.scores >= np.fmax.reduce(part.scores) - NOISE
-        marks = {"spread": part.sd, "bold": is_best & (len(methods) > 1), "daggers": part.could_be_first}
-        columns.append(Column(key_for(part.name), heading, part.scores, style, "", None, **marks))
+        scores = Column(key_for(part.name), heading, part.scores, style, spread=part.sd)
+        columns.append(replace(scores, bold=is_best & (len(methods) > 1), daggers=part.could_be_first))
         raw = {"sd": part.sd, "could_be_first": part.could_be_first}
         raw["beta"] = None if part.beta is None else np.full(len(methods), part.beta)
         columns += [
@@ -175,7 +186,7 @@ def _mean_rank(study: Study, rows: int, heading: str) -> list[Column]:
     return [Column("mean_rank", heading, means, ".2f", bold=means == means[0], daggers=group)]
 
 
-def _entrants(names: Sequence[str]) -> list[tuple[str, int]]:
+def _entrants(names: Sequence[str]) -> list[Entrant]:
     """A name that repeats gets a row for each time."""
     met, entrants = Counter[str](), []
     for name in names:

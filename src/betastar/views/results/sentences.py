@@ -1,4 +1,4 @@
-"""A verdict in plain words. Each function gives a paragraph, or nothing if there is nothing to say."""
+"""The names of scores and groups, and a verdict in plain words. A paragraph with nothing to say is empty."""
 
 import re
 from collections.abc import Sequence
@@ -8,10 +8,25 @@ from math import inf
 from betastar.analysis.influence import LEAVE_ONE_OUT_LIMIT
 from betastar.model.counts.outcomes import CaseLabels
 from betastar.model.counts.table import Key, Origin
+from betastar.model.groups import label
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.results.optimum import Audit, Optimum
 from betastar.model.results.verdict import Verdict
-from betastar.words import counted, f_name, listed, percent, phrase, plural, quoted, rough, some, span, typed
+from betastar.views.document import joined
+from betastar.words import (
+    counted,
+    exact_percent,
+    f_name,
+    listed,
+    percent,
+    phrase,
+    plural,
+    quoted,
+    rough,
+    some,
+    span,
+    typed,
+)
 
 FEW_PAIRS = 10
 MISMATCHES_NAMED = 3
@@ -47,6 +62,10 @@ def group_title(key: Key) -> str:
     )
 
 
+def method_in(method: str, group: Key) -> str:
+    return f"{method} in {label(group)}" if group else method
+
+
 def capitalised(words: str) -> str:
     """Unlike `str.capitalize`, it leaves names and F1 as they are."""
     return words[:1].upper() + words[1:]
@@ -54,6 +73,20 @@ def capitalised(words: str) -> str:
 
 def case_noun(board: Leaderboard) -> str:
     return (None if board.table is None else board.table.case_noun) or "case"
+
+
+def shared_beta(verdicts: Sequence[Verdict]) -> float | None:
+    """The β that ranks them all, if one does."""
+    betas = {verdict.beta for verdict in verdicts}
+    return betas.pop() if len(betas) == 1 else None
+
+
+def confidence_for(confidence: float, methods: int) -> str:
+    """Such as "95% confidence for both methods at once"."""
+    level = f"{exact_percent(confidence)} confidence"
+    if methods == 1:
+        return level
+    return f"{level} for {'both' if methods == 2 else f'all {methods:,}'} methods at once"
 
 
 def runs_in(verdicts: Sequence[Verdict]) -> str:
@@ -102,11 +135,10 @@ def first_place(verdict: Verdict) -> str:
     words = f"{tied(ours)} {place} {counted(len(board), 'method')}"
     if verdict.is_at_best_f:
         return f"{words}, ranked by {score}, for which the thresholds were chosen."
-    words = (
-        f"Ranked as asked by {score}{_fairness(verdict)}, {words}."
-        if verdict.beta_was_fixed
-        else f"{words}, ranked by {score}."
-    )
+    if verdict.beta_was_fixed:
+        words = f"Ranked as asked by {score}{_fairness(verdict)}, {words}."
+    else:
+        words = f"{words}, ranked by {score}."
     return words if sorted(ours) == sorted(under_f1) else f"{words} F1 would choose {tied(under_f1)}."
 
 
@@ -125,18 +157,19 @@ def choice_of_beta(verdict: Verdict) -> str:
         return ""
     if not optimum.plateau:
         return agreement(optimum, is_pooled=verdict.board.parts is None)
+    is_at_optimum = verdict.beta == optimum.plateau.beta
     sentences = [contest(optimum)]
-    if verdict.beta == optimum.plateau.beta:
+    if is_at_optimum:
         sentences.append(fair_score(optimum, used))
-    others = [used] if verdict.beta != optimum.plateau.beta else []
+    others = [] if is_at_optimum else [used]
     if not verdict.is_at_best_f:
         others += [
             audit for audit in verdict.audits[:3] if audit.beta in (1, 2) and audit.beta != verdict.beta
         ]
     for words, alike in groupby(others, lambda audit: leaning(audit, optimum.contested_pairs)):
         first, *rest = (audit.label for audit in alike)
-        sentences += [f"{first} {words}.", *(f"So does {label}." for label in rest)]
-    if verdict.beta != optimum.plateau.beta:
+        sentences += [f"{first} {words}.", *(f"So does {name}." for name in rest)]
+    if not is_at_optimum:
         sentences.append(f"The fairest score would be {f_name(optimum.plateau.beta)} {_midpoint(optimum)}.")
     if verdict.tie_decided_first:
         sentences.append(f"At the midpoint itself first place is tied, and {used.label} breaks that tie.")
@@ -147,7 +180,7 @@ def why_in_brief(verdict: Verdict) -> str:
     """Why this β and how far it holds, with all that could change the reader's mind."""
     optimum, used = verdict.optimum, verdict.published
     if len(verdict.board) == 1 or not optimum.plateau:
-        return f"{choice_of_beta(verdict)} {winners(verdict)}".strip()
+        return joined(choice_of_beta(verdict), winners(verdict))
     pairs, f1 = optimum.contested_pairs, verdict.audit("F1")
     sentences = [f"Precision and recall disagree on {counted(pairs, 'pair')} of methods."]
     if used.optimality >= MIDWAY and pairs > 1:
@@ -164,7 +197,7 @@ def why_in_brief(verdict: Verdict) -> str:
         sentences += [_range_of_first(verdict), _unseated(verdict)]
     if verdict.tie_decided_first and pairs > 1:
         sentences.append(f"First place is tied at the midpoint, and {used.label} breaks that tie.")
-    return " ".join(filter(None, [*sentences, caveat(verdict)]))
+    return joined(*sentences, caveat(verdict))
 
 
 def _range_of_first(verdict: Verdict) -> str:
@@ -267,18 +300,22 @@ def averaged_column(board: Leaderboard) -> str:
     )
 
 
+def averaged_columns(verdicts: Sequence[Verdict]) -> str:
+    return joined(*dict.fromkeys(averaged_column(verdict.board) for verdict in verdicts))
+
+
 def mismatches(board: Leaderboard) -> str:
-    found = [wrong for wrong in board.mismatches if wrong.column != board.averaged_column]
-    if not found:
+    wrongs = [wrong for wrong in board.mismatches if wrong.column != board.averaged_column]
+    if not wrongs:
         return ""
     details = [
         f"{wrong.method} has {quoted(wrong.column)} {wrong.stated:.10g}, where its other columns give "
         f"{wrong.computed:.4g}"
-        for wrong in found[:MISMATCHES_NAMED]
+        for wrong in wrongs[:MISMATCHES_NAMED]
     ]
-    if len(found) > MISMATCHES_NAMED:
+    if len(wrongs) > MISMATCHES_NAMED:
         details.append("and more")
-    return f"The table disagrees with itself in {counted(len(found), 'place')}: {'; '.join(details)}."
+    return f"The table disagrees with itself in {counted(len(wrongs), 'place')}: {'; '.join(details)}."
 
 
 def winners(verdict: Verdict) -> str:
@@ -301,16 +338,17 @@ def winners(verdict: Verdict) -> str:
 
 
 def leave_one_out(verdict: Verdict) -> str:
-    found = verdict.leave_one_out
-    if found is None:
+    removals = verdict.leave_one_out
+    if removals is None:
         return f"Leaving one out was skipped: it runs on up to {LEAVE_ONE_OUT_LIMIT:,} distinct performances."
-    if found.beta_low is None or found.beta_high is None:
+    if removals.beta_low is None or removals.beta_high is None:
         return ""
-    if found.most_influential is None:
+    if removals.most_influential is None:
         words = "Removing one entry does not move the midpoint."
     else:
-        span = f"from {rough(found.beta_low)} to {rough(found.beta_high)}"
-        words = f"With one entry removed, the midpoint runs {span}; {found.most_influential} moves it most."
+        extent = f"from {rough(removals.beta_low)} to {rough(removals.beta_high)}"
+        mover = removals.most_influential
+        words = f"With one entry removed, the midpoint runs {extent}; {mover} moves it most."
     if verdict.beta_was_fixed:
         return words
     return f"{words} " + (_unseated(verdict) or "No rival's removal changes first place.")
@@ -324,21 +362,21 @@ def _unseated(verdict: Verdict) -> str:
 
 
 def roc(verdict: Verdict) -> str:
-    found = verdict.roc
-    if found is None:
+    balance = verdict.roc
+    if balance is None:
         return ""
-    if found.sensitivity_weight is None:
+    if balance.sensitivity_weight is None:
         words = "Sensitivity and specificity disagree on no pair, so every weighting of them ranks alike."
     else:
         words = (
-            f"Sensitivity and specificity disagree on {counted(found.contested_pairs, 'pair')}. To be fair "
-            f"to both, give sensitivity the weight {typed(found.published_weight)} (the midpoint is at "
-            f"{rough(found.sensitivity_weight)}). Balanced accuracy, with its weight of 0.5, has an "
-            f"optimality of {percent(found.balanced_accuracy_optimality)}."
+            f"Sensitivity and specificity disagree on {counted(balance.contested_pairs, 'pair')}. To be fair "
+            f"to both, give sensitivity the weight {typed(balance.published_weight)} (the midpoint is at "
+            f"{rough(balance.sensitivity_weight)}). Balanced accuracy, with its weight of 0.5, has an "
+            f"optimality of {percent(balance.balanced_accuracy_optimality)}."
         )
-    if found.kendall_distance is None:
+    if balance.kendall_distance is None:
         return words
-    apart = percent(found.kendall_distance)
+    apart = percent(balance.kendall_distance)
     return f"{words} The fair weighting and {f_name(verdict.beta)} order {apart} of pairs differently."
 
 
@@ -362,21 +400,24 @@ def to_publish(verdict: Verdict) -> str:
         )
     elif len(board) > 1:
         sentences.append("Precision and recall disagree on no pair of methods.")
-    return " ".join(filter(None, [*sentences, empty_cases(board), averaged_column(board), caveat(verdict)]))
+    return joined(*sentences, empty_cases(board), averaged_column(board), caveat(verdict))
 
 
 def _definition(verdict: Verdict) -> str:
     """What the average is, by a call to a tool only if that gives the same score."""
-    board, origin, beta = verdict.board, verdict.board.origin, typed(verdict.beta)
-    average, table = board.average, board.table
-    chosen = "" if table is None or not table.chosen_classes else listed(table.chosen_classes, most=20)
-    classes = f"the classes {chosen}" if chosen else "the classes of the truth"
+    board, beta = verdict.board, typed(verdict.beta)
+    average, origin, table = board.average, board.origin, board.table
+    chosen = () if table is None else table.chosen_classes
     matched = None if table is None else table.matched
+    classes = f"the classes {listed(chosen, most=20)}" if chosen else "the classes of the truth"
     if matched == "tags" and average in ("micro", "weighted") and not chosen:
         return f', as by seqeval\'s precision_recall_fscore_support(beta={beta}, average="{average}")'
     if origin and average != "binary" and _is_known_to_scikit_learn(origin):
-        over = f" over {classes}" if average in ("macro", "weighted", "macro-rates") else ""
-        over = f" with labels= {classes}" if chosen else over
+        over = ""
+        if chosen:
+            over = f" with labels= {classes}"
+        elif average in ("macro", "weighted", "macro-rates"):
+            over = f" over {classes}"
         if average == "macro-rates":
             return f', which are precision_score and recall_score with average="macro" in scikit-learn{over}'
         more = ", zero_division=1" if average == "samples" else ""
@@ -387,8 +428,9 @@ def _definition(verdict: Verdict) -> str:
         "weighted": f", the mean over {classes}, each weighted by its positives",
         "macro-samples": f", the mean over {classes} of each one's mean over the {plural(case_noun(board))}",
     }.get(average, "")
-    counted_whole = {"sets": "; an item must match exactly", None: ""}
-    return in_words + counted_whole.get(matched, "; a span must match in start, end and type")
+    if matched == "sets":
+        return f"{in_words}; an item must match exactly"
+    return f"{in_words}; a span must match in start, end and type" if matched else in_words
 
 
 def _is_known_to_scikit_learn(origin: Origin) -> bool:

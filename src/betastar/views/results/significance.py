@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from betastar.core.arrays import Bools, Floats
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Bootstrap, Leads, Verdict
 from betastar.spelling import option
-from betastar.views.document import Column, Document, TableBlock, details, paragraph
+from betastar.views.document import Column, Document, Fields, TableBlock, details, joined, paragraph
+from betastar.views.results.columns import method_column
 from betastar.views.results.sentences import case_noun, score_name
 from betastar.words import counted, exact_percent, percent, plural, rough, some, span
 
@@ -40,9 +40,9 @@ def too_few_cases(verdict: Verdict) -> str:
 
 def _drawn(verdict: Verdict) -> tuple[int, str]:
     """How many things a resample draws from, and what they are."""
-    found, table = verdict.bootstrap, verdict.board.table
-    assert found is not None and table is not None
-    return (found.clusters, "cluster") if found.clusters else (len(table), case_noun(verdict.board))
+    bootstrap, table = verdict.bootstrap, verdict.board.table
+    assert bootstrap is not None and table is not None
+    return (bootstrap.clusters, "cluster") if bootstrap.clusters else (len(table), case_noun(verdict.board))
 
 
 def answer(verdict: Verdict, most_named: int = RIVALS_NAMED) -> str:
@@ -54,54 +54,54 @@ def answer(verdict: Verdict, most_named: int = RIVALS_NAMED) -> str:
         return untested_runs(verdict)
     words = _group_in_words(group, len(board), leads.confidence, most_named)
     if board.runs:
-        return f"{words}. {COVERED[board.runs.kind]} {untested_runs(verdict)}".strip()
-    found = verdict.bootstrap
-    assert found is not None
+        return joined(f"{words}.", COVERED[board.runs.kind], untested_runs(verdict))
+    bootstrap = verdict.bootstrap
+    assert bootstrap is not None
     if len(group) == len(board):
-        return f"{words}. {too_few_cases(verdict) or _too_few_resamples(found)}".strip()
-    if found.unseen_share is not None and len(group) > 1:
+        return joined(f"{words}.", too_few_cases(verdict) or _too_few_resamples(bootstrap))
+    if bootstrap.unseen_share is not None and len(group) > 1:
         words += ", and the rest are ruled out"
     return f"{words}{unseen_failures(verdict)}."
 
 
 def unseen_failures(verdict: Verdict) -> str:
     """The end of a sentence that rules a method out."""
-    found = verdict.bootstrap
-    if found is None or found.unseen_share is None:
+    bootstrap = verdict.bootstrap
+    if bootstrap is None or bootstrap.unseen_share is None:
         return ""
     drawn, noun = _drawn(verdict)
-    share = percent(found.unseen_share)
-    if found.unseen_share < 0.01:
-        share = exact_percent(float(f"{found.unseen_share:.1g}"))
+    share = percent(bootstrap.unseen_share)
+    if bootstrap.unseen_share < 0.01:
+        share = exact_percent(float(f"{bootstrap.unseen_share:.1g}"))
     return f", though a failure in up to {share} of {plural(noun)} could go unseen among {drawn:,}"
 
 
 def blocks(verdict: Verdict) -> Document:
-    board, leads, found, table = verdict.board, verdict.leads, verdict.bootstrap, verdict.board.table
+    board, leads, bootstrap, table = verdict.board, verdict.leads, verdict.bootstrap, verdict.board.table
     if board.runs and leads and len(board) > 1:
         return [*details(*paragraph("resampling", _lead(verdict, leads))), _leads_table(verdict, leads)]
-    if table is None or table.case_noun is None or (found is None and len(board) == 1):
+    if table is None or table.case_noun is None or (bootstrap is None and len(board) == 1):
         return []
-    if found is None:
+    if bootstrap is None:
         hint = f"To see whether the lead would hold on other cases, add {option('resamples', 1000)}."
         return paragraph("resampling", hint, role="hint")
-    resamples = f"{counted(found.resamples, 'resample')} of the {counted(len(table), table.case_noun)}"
-    if found.clusters is not None:
-        resamples += f" in {counted(found.clusters, 'whole cluster')}"
-    resamples += f" (seed {found.seed})"
+    resamples = f"{counted(bootstrap.resamples, 'resample')} of the {counted(len(table), table.case_noun)}"
+    if bootstrap.clusters is not None:
+        resamples += f" in {counted(bootstrap.clusters, 'whole cluster')}"
+    resamples += f" (seed {bootstrap.seed})"
     if table.choice is not None:
         resamples += ", with the thresholds chosen anew in each"
     if len(board) == 1:
         return paragraph("resampling", f"The interval rests on {resamples}.")
     words = f"That rests on {resamples}."
     if not too_few_cases(verdict):
-        wins = percent(found.win_share[verdict.ranking.order[0]])
-        words = f"It is first in {wins} of {resamples}. {_beta(found, table.choice is not None)}"
+        wins = percent(bootstrap.win_share[verdict.ranking.order[0]])
+        words = f"It is first in {wins} of {resamples}. {_beta(bootstrap, table.choice is not None)}"
     document = [
-        *details(*paragraph("resampling", _lead(verdict, found), words)),
-        _leads_table(verdict, found),
+        *details(*paragraph("resampling", _lead(verdict, bootstrap), words)),
+        _leads_table(verdict, bootstrap),
     ]
-    if found.clusters is None:
+    if bootstrap.clusters is None:
         independent = (
             f"The {plural(table.case_noun)} are taken to be independent. If several share a patient, a "
             f"document or a video, give {option('cluster')}."
@@ -113,34 +113,36 @@ def blocks(verdict: Verdict) -> Document:
 def columns(verdict: Verdict) -> list[Column]:
     """Those that JSON holds too, best first."""
     leads, runs, order = verdict.leads, verdict.runs, verdict.ranking.order
-    found = []
+    tested = []
     if runs:
         heading = "Runs" if np.ptp(runs.runs) else ""
-        found += [Column("runs", heading, runs.runs[order]), Column("sd", "", runs.sd[order])]
+        tested += [Column("runs", heading, runs.runs[order]), Column("sd", "", runs.sd[order])]
     if leads:
-        found += [Column(key, "", getattr(leads, key)[order]) for key in (OF_LEADS if runs else OF_RESAMPLES)]
+        tested += [
+            Column(key, "", getattr(leads, key)[order]) for key in (OF_LEADS if runs else OF_RESAMPLES)
+        ]
     elif runs:
-        found += [Column(key, "", np.full(len(order), np.nan)) for key in OF_LEADS]
+        tested += [Column(key, "", np.full(len(order), np.nan)) for key in OF_LEADS]
     if leads and len(order) > 1:
-        found.append(group_column(leads.could_be_first[order], leads.confidence))
-    return found
+        tested.append(group_column(leads.could_be_first[order], leads.confidence))
+    return tested
 
 
 def shown_columns(verdict: Verdict) -> list[Column]:
     """Those that are only for readers."""
-    found, order = verdict.bootstrap, verdict.ranking.order
-    if found is None:
+    bootstrap, order = verdict.bootstrap, verdict.ranking.order
+    if bootstrap is None:
         return []
-    level = exact_percent(found.confidence)
-    scores = _intervals(found.score_low[order], found.score_high[order], "–")
-    ranks = list(map(span, found.rank_low[order].tolist(), found.rank_high[order].tolist()))
+    level = exact_percent(bootstrap.confidence)
+    scores = _intervals(bootstrap.score_low[order], bootstrap.score_high[order], "–")
+    ranks = list(map(span, bootstrap.rank_low[order].tolist(), bootstrap.rank_high[order].tolist()))
     return [
         Column("score_interval", f"{level} interval", scores, "s", "for its score on other cases like these"),
         Column("rank_interval", f"{level} ranks", ranks, "s", "the ranks that the cases do not rule out"),
     ]
 
 
-def fields(verdict: Verdict) -> dict[str, Any]:
+def fields(verdict: Verdict) -> Fields:
     if verdict.bootstrap is None:
         return {"could_be_first": verdict.could_be_first} if verdict.runs else {}
     single = {
@@ -149,7 +151,7 @@ def fields(verdict: Verdict) -> dict[str, Any]:
     return {"could_be_first": verdict.could_be_first, "bootstrap": single}
 
 
-def group_column(could_be_first: Sequence[bool] | np.ndarray, confidence: float) -> Column:
+def group_column(could_be_first: Sequence[bool] | Bools, confidence: float) -> Column:
     """Writers put a mark on the names in these rows."""
     meaning = dagger(confidence, could_be_first).removeprefix("† ")
     return Column("could_be_first", "", could_be_first, meaning=meaning)
@@ -173,16 +175,18 @@ def mean_rank_group(study: Study) -> list[bool] | None:
 
 def study_answer(study: Study, most_named: int = RIVALS_NAMED) -> str:
     """What follows the name of the method with the best mean rank."""
-    if (found := study.rank_test) is None:
+    test = study.rank_test
+    if test is None:
         if min(study.complete_groups, len(study.mean_ranks)) < 2:
             return ""
         return "The groups need not be independent tasks, so their mean ranks are not tested."
-    test = f"permutation test, {_p(found.p_value, least=0.001)}"
-    differ = "by more than" if found.p_value <= 1 - found.confidence else "no more than by"
-    group = _group_in_words(found.could_be_first, len(study.mean_ranks), found.confidence, most_named)
-    if too_few := _too_few_to_swap(study.complete_groups, "group", found.confidence):
-        group = too_few.removesuffix(".")
-    return f"Taking the groups as independent tasks, the mean ranks differ {differ} chance ({test}). {group}."
+    differ = "by more than" if test.p_value <= 1 - test.confidence else "no more than by"
+    group = _group_in_words(test.could_be_first, len(study.mean_ranks), test.confidence, most_named)
+    return joined(
+        f"Taking the groups as independent tasks, the mean ranks differ {differ} chance",
+        f"(permutation test, {_p(test.p_value, least=0.001)}).",
+        _too_few_to_swap(study.complete_groups, "group", test.confidence) or f"{group}.",
+    )
 
 
 def test_name(verdict: Verdict) -> str:
@@ -220,10 +224,10 @@ def _group_in_words(group: Sequence[str], methods: int, confidence: float, most_
     )
 
 
-def _too_few_resamples(found: Bootstrap) -> str:
-    if 1 / (found.resamples + 1) <= 1 - found.confidence + 1e-12:
+def _too_few_resamples(bootstrap: Bootstrap) -> str:
+    if 1 / (bootstrap.resamples + 1) <= 1 - bootstrap.confidence + 1e-12:
         return ""
-    return f"It takes more than {counted(found.resamples, 'resample')} to tell any two apart."
+    return f"It takes more than {counted(bootstrap.resamples, 'resample')} to tell any two apart."
 
 
 def _too_few_to_swap(count: int, noun: str, confidence: float) -> str:
@@ -232,78 +236,79 @@ def _too_few_to_swap(count: int, noun: str, confidence: float) -> str:
     return f"It takes more than {counted(count, noun)} to tell any two methods apart."
 
 
-def _lead(verdict: Verdict, found: Leads) -> str:
+def _lead(verdict: Verdict, leads: Leads) -> str:
     first, second = verdict.ranking.order[:2]
-    if np.isnan(found.p_value[second]):
+    if np.isnan(leads.p_value[second]):
         return ""
     names, scores = verdict.board.names, verdict.ranking.scores
     lead = scores[first] - scores[second]
-    low, high = found.difference_low[[second]], found.difference_high[[second]]
-    words = (
-        f"{names[first]} leads {names[second]} by {lead:.{max(_decimals(high - low), _decimals(10 * lead))}f}"
-    )
+    low, high = leads.difference_low[[second]], leads.difference_high[[second]]
+    words = f"{names[first]} leads {names[second]} by {lead:{_lead_style(lead, high - low)}}"
     if verdict.ranking.ranks[second] == 1:
         words = f"{names[first]} is level with {names[second]}"
-    test = _p(found.p_value[second], _least_p(found))
-    interval = f"{exact_percent(found.confidence)} interval {_intervals(low, high, ' to ')[0]}"
+    test = _p(leads.p_value[second], _least_p(leads))
+    interval = f"{exact_percent(leads.confidence)} interval {_intervals(low, high, ' to ')[0]}"
     score = score_name(verdict.board, verdict.beta)
     words = f"By {score}, {words} ({interval}; {test_name(verdict)}, {test})."
-    if found.could_be_first[second] and found.p_value[second] <= 1 - found.confidence:
-        words += f" That p does not rule {names[second]} out, since † allows for {_allowed_for(found)}."
+    if leads.could_be_first[second] and leads.p_value[second] <= 1 - leads.confidence:
+        words += f" That p does not rule {names[second]} out, since † allows for {_allowed_for(leads)}."
     return words
 
 
-def _allowed_for(found: Leads) -> str:
+def _allowed_for(leads: Leads) -> str:
     rivals = "the number of rivals"
-    return f"{rivals} and for methods that vary in different ways" if isinstance(found, Bootstrap) else rivals
+    return f"{rivals} and for methods that vary in different ways" if isinstance(leads, Bootstrap) else rivals
 
 
-def _beta(found: Bootstrap, thresholds_were_chosen: bool) -> str:
+def _beta(bootstrap: Bootstrap, thresholds_were_chosen: bool) -> str:
     """Chosen thresholds make β* mostly a matter of chance, so no confidence is stated for it then."""
-    if found.beta_low is None or found.beta_high is None:
+    if bootstrap.beta_low is None or bootstrap.beta_high is None:
         return "In no resample do precision and recall disagree on a pair."
-    if 2 * found.without_beta > found.resamples:
-        contested = found.resamples - found.without_beta
+    if 2 * bootstrap.without_beta > bootstrap.resamples:
+        contested = bootstrap.resamples - bootstrap.without_beta
         return f"In only {counted(contested, 'resample')} do precision and recall disagree on a pair."
-    between = f"{rough(found.beta_low)} to {rough(found.beta_high)}"
-    words = f"The {exact_percent(found.confidence)} interval for the midpoint β is {between}"
+    between = f"{rough(bootstrap.beta_low)} to {rough(bootstrap.beta_high)}"
+    level = exact_percent(bootstrap.confidence)
+    words = f"The {level} interval for the midpoint β is {between}"
     if thresholds_were_chosen:
-        words = f"In {exact_percent(found.confidence)} of them the midpoint β is from {between}"
-    if found.without_beta:
-        words += f", leaving out {counted(found.without_beta, 'resample')} where precision and recall agree"
+        words = f"In {level} of them the midpoint β is from {between}"
+    if bootstrap.without_beta:
+        left_out = counted(bootstrap.without_beta, "resample")
+        words += f", leaving out {left_out} where precision and recall agree"
     return f"{words}."
 
 
-def _leads_table(verdict: Verdict, found: Leads) -> TableBlock:
-    order, names, scores = verdict.ranking.order, verdict.board.names, verdict.ranking.scores
-    low, high = found.difference_low[order], found.difference_high[order]
-    leads = np.append(np.nan, np.maximum(scores[order[0]] - scores[order[1:]], 0))
-    test = f"{test_name(verdict)}, two-sided. Unlike it, † and the interval allow for {_allowed_for(found)}"
-    style = f".{_decimals(10 / found.resamples)}f" if isinstance(found, Bootstrap) else "#.2g"
+def _leads_table(verdict: Verdict, leads: Leads) -> TableBlock:
+    order, scores = verdict.ranking.order, verdict.ranking.scores
+    low, high = leads.difference_low[order], leads.difference_high[order]
+    behind = np.append(np.nan, np.maximum(scores[order[0]] - scores[order[1:]], 0))
+    test = f"{test_name(verdict)}, two-sided. Unlike it, † and the interval allow for {_allowed_for(leads)}"
+    style = f".{_decimals(10 / leads.resamples)}f" if isinstance(leads, Bootstrap) else "#.2g"
+    level = exact_percent(leads.confidence)
     columns = [
-        Column("method", "Method", [names[row] for row in order]),
-        Column("difference", "Behind by", leads, f".{max(_decimals(high - low), _decimals(10 * leads[1]))}f"),
-        Column(
-            "difference_interval",
-            f"{exact_percent(found.confidence)} interval",
-            _intervals(low, high, " to "),
-            "s",
-        ),
+        method_column(verdict.board.names, order),
+        Column("difference", "Behind by", behind, _lead_style(behind[1], high - low)),
+        Column("difference_interval", f"{level} interval", _intervals(low, high, " to "), "s"),
         Column("difference_low", "", low),
         Column("difference_high", "", high),
-        Column("p_value", "p", found.p_value[order], style, test),
-        group_column(found.could_be_first[order], found.confidence),
+        Column("p_value", "p", leads.p_value[order], style, test),
+        group_column(leads.could_be_first[order], leads.confidence),
     ]
-    if isinstance(found, Bootstrap):
+    if isinstance(leads, Bootstrap):
         heading, meaning = "" if too_few_cases(verdict) else "First", "the share of resamples that it wins"
-        columns.insert(-1, Column("win_share", heading, found.win_share[order], ".0%", meaning))
+        columns.insert(-1, Column("win_share", heading, leads.win_share[order], ".0%", meaning))
     title = f"Leads of the first method, by {score_name(verdict.board, verdict.beta)}"
     return TableBlock("leads", title, columns, on_request=True)
 
 
-def _least_p(found: Leads) -> float:
+def _lead_style(lead: float, widths: Floats) -> str:
+    """With enough decimals for the lead, and for the narrowest of the intervals."""
+    return f".{max(_decimals(widths), _decimals(10 * lead))}f"
+
+
+def _least_p(leads: Leads) -> float:
     """The least that is printed. For permutations, no smaller one can come out."""
-    return 1 / (found.resamples + 1) if isinstance(found, Bootstrap) else 0.001
+    return 1 / (leads.resamples + 1) if isinstance(leads, Bootstrap) else 0.001
 
 
 def _intervals(low: Floats, high: Floats, between: str) -> list[str]:

@@ -1,10 +1,9 @@
 """A study as a document and as JSON."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
@@ -16,17 +15,19 @@ from betastar.views.document import (
     APART,
     Column,
     Document,
+    Fields,
     TableBlock,
     brief,
     describe,
     details,
+    joined,
     notes,
     paragraph,
     record,
 )
 from betastar.views.results import sentences, significance
-from betastar.views.results.audits import OPTIMALITY, label_column
 from betastar.views.results.columns import group_columns, with_ranks_hidden
+from betastar.views.results.optimum import OPTIMALITY, label_column
 from betastar.views.results.score_tables import MOST_SHOWN, scores_by_group
 from betastar.views.results.sentences import group_title
 from betastar.views.results.verdict import ranking_columns, was_audit_asked_for
@@ -54,14 +55,15 @@ def _(study: Study) -> Document:
 
 
 def _evidence(study: Study) -> Document:
-    verdicts, scores = [verdict for _, verdict in study.groups], scores_by_group(study)
-    tables: Document = [*_mean_ranks(study), groups_table(study)]
-    if scores:
-        # Only the table of groups has the ROC weights.
-        others = tables if any(verdict.roc for verdict in verdicts) else details(*tables)
-        tables = [*tables, scores] if scores.on_request else [scores, *others]
+    verdicts, scores = study.verdicts, scores_by_group(study)
+    tables: Document = [*_mean_ranks(study), _groups_table(study)]
+    if scores and scores.on_request:
+        tables.append(scores)
+    elif scores:
+        has_roc_weights = any(verdict.roc for verdict in verdicts)
+        tables = [scores, *(tables if has_roc_weights else details(*tables))]
     hint = ""
-    if len({verdict.beta for verdict in verdicts}) > 1:
+    if sentences.shared_beta(verdicts) is None:
         hint = f"Each group is ranked at its own β. To use one for all, pass it to {option('at')}."
     publish = f"To publish: {to_publish(study)}" if len(study.mean_ranks) > 1 else ""
     return [
@@ -78,7 +80,7 @@ def _evidence(study: Study) -> Document:
 
 
 @record.register
-def _(study: Study) -> dict[str, Any]:
+def _(study: Study) -> Fields:
     return {
         "groups": [{"group": key} | record(verdict) for key, verdict in study.groups],
         "skipped": [vars(skipped) for skipped in study.skipped],
@@ -98,7 +100,7 @@ def answer(study: Study) -> str:
     groups = counted(study.complete_groups, "group")
     if len(study.mean_ranks) == 1:
         return f"{study.mean_ranks[0].method} is the only method. Its scores in {groups} follow."
-    verdicts = [verdict for _, verdict in study.groups]
+    verdicts = study.verdicts
     if not study.mean_ranks:
         return _as_asked(verdicts) + _most_often_first(verdicts)
     best = [method for method in study.mean_ranks if method.mean_rank == study.mean_ranks[0].mean_rank]
@@ -142,28 +144,28 @@ def _most_often_first(verdicts: Sequence[Verdict]) -> str:
 
 def to_publish(study: Study) -> str:
     """The words for a paper."""
-    verdicts = [verdict for _, verdict in study.groups]
+    verdicts = study.verdicts
     if not verdicts:
         return ""
     first, runs = verdicts[0], sentences.runs_in(verdicts)
-    beta = first.beta if len({verdict.beta for verdict in verdicts}) == 1 else None
+    beta = sentences.shared_beta(verdicts)
     words = f"Methods are ranked by {sentences.score_name(first.board, beta)}"
     if runs:
         words += f" over {runs}"
     if beta is None:
         words += f", at a β that ranks midway between precision and recall in each group ({_betas(study)})"
-    found = [f"{words}.", _mean_optimality(study) if beta is not None else ""]
+    method = [f"{words}.", _mean_optimality(study) if beta is not None else ""]
     if tested := next((verdict for verdict in verdicts if significance.is_tested(verdict)), None):
-        found.append(
+        method.append(
             f"In each group they are compared by {significance.compared_by(tested)}, allowing for all pairs."
         )
     outcome = answer(study).removeprefix(_as_asked(verdicts))
     test = significance.study_answer(study, len(study.mean_ranks))
-    return " ".join(filter(None, [*found, outcome, test, _fragile(study, MOST_SHOWN)]))
+    return joined(*method, outcome, test, _fragile(study, MOST_SHOWN))
 
 
 def _betas(study: Study) -> str:
-    betas = [verdict.beta for _, verdict in study.groups]
+    betas = [verdict.beta for verdict in study.verdicts]
     if len(betas) > MOST_SHOWN:
         return f"from {sentences.exact(min(betas))} to {sentences.exact(max(betas))}"
     named = [f"{sentences.exact(verdict.beta)} for {group_title(key)}" for key, verdict in study.groups]
@@ -171,7 +173,7 @@ def _betas(study: Study) -> str:
 
 
 def _mean_optimality(study: Study) -> str:
-    contested = [verdict for _, verdict in study.groups if verdict.optimum.plateau]
+    contested = [verdict for verdict in study.verdicts if verdict.optimum.plateau]
     if not contested:
         return ""
     share = fmean(verdict.published.recall_share or 0 for verdict in contested)
@@ -184,32 +186,32 @@ def _mean_optimality(study: Study) -> str:
 
 
 def choice_of_beta(study: Study, in_brief: bool = False) -> str:
-    found, (_, first) = study.summary, study.groups[0]
+    summary, first = study.summary, study.verdicts[0]
     if len(study.mean_ranks) == 1:
         return ""
     score = sentences.score_name(first.board, first.beta)
-    if found.beta_min is None or found.beta_max is None or found.pooled_beta is None:
+    if summary.beta_min is None or summary.beta_max is None or summary.pooled_beta is None:
         agreement = "Precision and recall put no two methods in opposite orders, in any group."
         return f"{agreement} All are ranked by {score}."
-    where = counted(found.groups_with_beta, "group")
-    if found.groups_with_beta < len(study.groups):
-        where = f"the {found.groups_with_beta:,} of {len(study.groups):,} groups where the two disagree"
-    span = f"runs from {rough(found.beta_min)} to {rough(found.beta_max)} over"
-    if found.beta_min == found.beta_max:
-        span = f"is {rough(found.beta_min)} in"
+    where = counted(summary.groups_with_beta, "group")
+    if summary.groups_with_beta < len(study.groups):
+        where = f"the {summary.groups_with_beta:,} of {len(study.groups):,} groups where the two disagree"
+    span = f"runs from {rough(summary.beta_min)} to {rough(summary.beta_max)} over"
+    if summary.beta_min == summary.beta_max:
+        span = f"is {rough(summary.beta_min)} in"
     words = f"The β that ranks midway between precision and recall {span} {where}."
     if first.is_at_best_f:
         return f"Every group is ranked by {score}, for which the thresholds were chosen. {words}"
     if first.beta_was_fixed:
         return f"{_mean_optimality(study)} {words}"
-    is_f1_as_good = (found.mean_optimality_f1 or 0) >= (found.mean_optimality_pooled or 0)
-    if in_brief and len({verdict.beta for _, verdict in study.groups}) == 1:
+    is_f1_as_good = (summary.mean_optimality_f1 or 0) >= (summary.mean_optimality_pooled or 0)
+    if in_brief and sentences.shared_beta(study.verdicts) is not None:
         return f"{words} {f_name(first.beta)} is as fair as any in each."
     if in_brief:
-        beta = 1 if is_f1_as_good else float(rough(found.pooled_beta))
+        beta = 1 if is_f1_as_good else float(rough(summary.pooled_beta))
         advice = f"For one β in all, add {option('at', beta)}."
         return f"{words} Each group is ranked at a round β, as fair as any there. {advice}"
-    pooled = f"{rough(found.pooled_beta)}, the midpoint of all their contested pairs together"
+    pooled = f"{rough(summary.pooled_beta)}, the midpoint of all their contested pairs together"
     return (
         f"{words} If one β must serve them all, {'F1 does as well as' if is_f1_as_good else 'take'} {pooled}."
     )
@@ -229,7 +231,7 @@ def _runs_left_out(study: Study) -> str:
 
 def _tests_in_groups(study: Study) -> str:
     """What the daggers of the groups do not cover."""
-    verdicts = [verdict for _, verdict in study.groups]
+    verdicts = study.verdicts
     for verdict in verdicts:
         if verdict.board.runs and significance.is_tested(verdict):
             words = f"Within a group, † is by {significance.test_name(verdict)}"
@@ -238,28 +240,29 @@ def _tests_in_groups(study: Study) -> str:
             return f"{words}. {significance.COVERED[verdict.board.runs.kind]}"
     if verdicts[0].runs and len(study.mean_ranks) != 1:
         return significance.untested_runs(verdicts[0]).replace("no test", "no test within a group")
-    shares = [verdict.bootstrap.unseen_share or 0 if verdict.bootstrap else 0 for verdict in verdicts]
-    if not any(shares):
+    key, fewest = max(study.groups, key=lambda group: _unseen_share(group[1]))
+    if not (limit := significance.unseen_failures(fewest)):
         return ""
-    key, fewest = study.groups[int(np.argmax(shares))]
-    limit = significance.unseen_failures(fewest)
     return f"Within a group, resampling rules some methods out{limit}, as in {group_title(key)}."
+
+
+def _unseen_share(verdict: Verdict) -> float:
+    return (verdict.bootstrap.unseen_share or 0) if verdict.bootstrap else 0
 
 
 def _mismatches(study: Study) -> str:
     boards = {group_title(key): verdict.board for key, verdict in study.groups}
-    averaged = dict.fromkeys(map(sentences.averaged_column, boards.values()))
     wrong = [
         f"In {group}: {words}" for group, board in boards.items() if (words := sentences.mismatches(board))
     ]
     if len(wrong) > 3:
         wrong[3:] = [f"So it does in {counted(len(wrong) - 3, 'more group')}, which JSON lists."]
-    return " ".join(filter(None, [*averaged, *wrong]))
+    return joined(sentences.averaged_columns(study.verdicts), *wrong)
 
 
-def _audit(found: Summary, on_request: bool) -> TableBlock:
-    means = {**found.mean_optimality, "pooled β": found.mean_optimality_pooled}
-    correlations = {"heuristic": found.heuristic_correlation, "SIVF": found.class_ratio_correlation}
+def _audit(summary: Summary, on_request: bool) -> TableBlock:
+    means = {**summary.mean_optimality, "pooled β": summary.mean_optimality_pooled}
+    correlations = {"heuristic": summary.heuristic_correlation, "SIVF": summary.class_ratio_correlation}
     follows = "how its β follows the midpoint from group to group, on a log scale"
     columns = [
         label_column(list(means)),
@@ -274,69 +277,58 @@ def _fragile(study: Study, most_named: int = 3) -> str:
     if not groups:
         return ""
     basis = f"fewer than {sentences.FEW_PAIRS} contested pairs, or mostly on one entry"
-    subject = "the midpoint" if study.groups[0][1].beta_was_fixed else "β"
+    subject = "the midpoint" if study.verdicts[0].beta_was_fixed else "β"
     if len(groups) == len(study.groups) > 1:
         return f"In every group {subject} rests on {basis}."
     return f"In {counted(len(groups), 'group')} {subject} rests on {basis}: {some(groups, most_named)}."
 
 
-def groups_table(study: Study) -> TableBlock:
-    verdicts = [verdict for _, verdict in study.groups]
+def _groups_table(study: Study) -> TableBlock:
+    verdicts = study.verdicts
     in_question = verdicts[0].published.label if verdicts[0].beta_was_fixed else "F1"
 
-    def column(key: str, heading: str, read: Callable[[Verdict], Any], style: str = "") -> Column:
-        return Column(key, heading, [read(verdict) for verdict in verdicts], style, MEANINGS.get(key, ""))
+    def column(key: str, heading: str, values: Iterable[object], style: str = "") -> Column:
+        return Column(key, heading, list(values), style, MEANINGS.get(key, ""))
 
     def optimality(name: str) -> Column:
         audits = [verdict.audit(name) if verdict.optimum.contested_pairs else None for verdict in verdicts]
-        found = [audit.optimality if audit else None for audit in audits]
+        values = [audit.optimality if audit else None for audit in audits]
         heading = f"{name} optimality" if name == in_question else ""
-        return Column(f"optimality_{name}", heading, found, ".0%", OPTIMALITY)
+        return Column(f"optimality_{name}", heading, values, ".0%", OPTIMALITY)
 
+    firsts = (sentences.tied(verdict.first) if verdict.winners else None for verdict in verdicts)
     columns = [
-        column("methods", "", lambda verdict: verdict.optimum.methods),
-        column("contested_pairs", "Pairs", lambda verdict: verdict.optimum.contested_pairs, ","),
-        column("beta", "Midpoint", lambda verdict: verdict.optimum.beta, "#.3g"),
-        column("ranked_at", "β used", lambda verdict: verdict.beta, ".15g"),
+        column("methods", "", (verdict.optimum.methods for verdict in verdicts)),
+        column("contested_pairs", "Pairs", (verdict.optimum.contested_pairs for verdict in verdicts), ","),
+        column("beta", "Midpoint", (verdict.optimum.beta for verdict in verdicts), "#.3g"),
+        column("ranked_at", "β used", (verdict.beta for verdict in verdicts), ".15g"),
         *map(optimality, dict.fromkeys(audit.label for verdict in verdicts for audit in verdict.audits)),
-        column("first", "First", lambda verdict: sentences.tied(verdict.first) if verdict.winners else None),
+        column("first", "First", firsts),
     ]
     if any(verdict.roc for verdict in verdicts):
-        columns.append(
-            column(
-                "sensitivity_weight",
-                "ROC w",
-                lambda verdict: verdict.roc and verdict.roc.sensitivity_weight,
-                ".3f",
-            )
-        )
+        weights = (verdict.roc and verdict.roc.sensitivity_weight for verdict in verdicts)
+        columns.append(column("sensitivity_weight", "ROC w", weights, ".3f"))
     if verdicts[0].bootstrap:
+        lows, highs = zip(*map(_interval, verdicts), strict=True)
         columns += [
-            column(
-                "beta_low",
-                "Midpoint from",
-                lambda verdict: _interval(verdict)[0],
-                "#.3g",
-            ),
-            column("beta_high", "to", lambda verdict: _interval(verdict)[1], "#.3g"),
-            column("win_share", "", _win_share, ".0%"),
+            column("beta_low", "Midpoint from", lows, "#.3g"),
+            column("beta_high", "to", highs, "#.3g"),
+            column("win_share", "", map(_win_share, verdicts), ".0%"),
         ]
     if any(map(significance.is_tested, verdicts)):
-        columns.append(column("rivals", "Rivals", _rivals, ","))
-    keys = group_columns([key for key, _ in study.groups], {column.key for column in columns})
-    averaged = dict.fromkeys(sentences.averaged_column(verdict.board) for verdict in verdicts)
-    caption = " ".join(filter(None, [answer(study), choice_of_beta(study), *averaged]))
-    return TableBlock(
-        "groups", "Groups", keys + columns, True, caption, on_request=len(study.mean_ranks) == 1
-    )
+        columns.append(column("rivals", "Rivals", map(_rivals, verdicts), ","))
+    columns = group_columns([key for key, _ in study.groups], {column.key for column in columns}) + columns
+    caption = joined(answer(study), choice_of_beta(study), sentences.averaged_columns(verdicts))
+    is_alone = len(study.mean_ranks) == 1
+    return TableBlock("groups", "Groups", columns, main=True, caption=caption, on_request=is_alone)
 
 
 def _interval(verdict: Verdict) -> tuple[float | None, float | None]:
     """That for the midpoint, if there is one, and the cases are enough to vary."""
-    found = verdict.bootstrap
-    if found is None or not verdict.optimum.beta or significance.too_few_cases(verdict):
+    bootstrap = verdict.bootstrap
+    if bootstrap is None or not verdict.optimum.beta or significance.too_few_cases(verdict):
         return None, None
-    return found.beta_low, found.beta_high
+    return bootstrap.beta_low, bootstrap.beta_high
 
 
 def _rivals(verdict: Verdict) -> int | None:
@@ -352,11 +344,9 @@ def _mean_ranks(study: Study) -> Document:
         return []
     style = ".2f" if study.complete_groups <= 100 else APART
     columns = [
-        Column("method", "Method", [method.method for method in study.mean_ranks]),
-        Column(
-            "mean_rank", "Mean rank", [method.mean_rank for method in study.mean_ranks], style, best="low"
-        ),
-        Column("first_places", "Times first", [method.first_places for method in study.mean_ranks]),
+        Column.of(study.mean_ranks, "method", "Method"),
+        replace(Column.of(study.mean_ranks, "mean_rank", "Mean rank", style), best="low"),
+        Column.of(study.mean_ranks, "first_places", "Times first"),
     ]
     if study.rank_test and (group := significance.mean_rank_group(study)):
         columns.append(significance.group_column(group, study.rank_test.confidence))
@@ -366,9 +356,9 @@ def _mean_ranks(study: Study) -> Document:
 
 def _rankings(study: Study) -> TableBlock:
     """Every group's ranking in one long table, with the columns that all of them have."""
-    parts = [{column.key: column for column in ranking_columns(verdict)} for _, verdict in study.groups]
+    parts = [{column.key: column for column in ranking_columns(verdict)} for verdict in study.verdicts]
     columns = [
-        replace(column, values=np.concatenate([part[key].values for part in parts]), best=None)
+        replace(column, values=np.concatenate([np.asarray(part[key].values) for part in parts]), best=None)
         for key, column in parts[0].items()
         if all(key in part for part in parts)
     ]

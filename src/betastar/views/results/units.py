@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from betastar.core.arrays import Floats, Ints
+from betastar.core.arrays import Array, Floats, Ints
 from betastar.core.grouping import group_by
 from betastar.model.counts.table import CountTable
 from betastar.model.results.study import Study, verdicts_of
@@ -17,6 +16,7 @@ from betastar.views.document import (
     APART,
     Column,
     Document,
+    Fields,
     ResultBlock,
     TableBlock,
     TextBlock,
@@ -25,12 +25,13 @@ from betastar.views.document import (
     describe,
     details,
     flat,
+    joined,
     notes,
     paragraph,
     record,
 )
 from betastar.views.results import misses, sentences, significance
-from betastar.views.results.columns import group_columns
+from betastar.views.results.columns import group_columns, method_column
 from betastar.views.writers.cells import cells
 from betastar.words import counted, exact_percent, f_name, phrase, plural, some
 
@@ -41,57 +42,59 @@ SAID_IN_BRIEF = "roc", "audit"
 
 
 @describe.register
-def _(found: UnitRanking) -> Document:
-    table, targets = found.tally.shared, found.targets
+def _(result: UnitRanking) -> Document:
+    table, targets = result.tally.shared, result.targets
     basis = f"Counted on {counted(len(table), table.case_noun or 'case')}"
     basis += "." if targets is None else f" with {counted(len(targets), targets.noun)}. {targets.rule}"
-    tables: Document = [*details(_ranks(found)), *brief(_ranks_in_brief(found))]
-    if len(found.methods) == 1:
-        tables = [replace(_ranks(found), on_request=True)]
-        if any(found.units.values()):
-            tables.append(_scores_alone(found))
-    units: Document = [_unit(unit, ranking, len(found.methods)) for unit, ranking in found.units.items()]
+    ranks = _ranks(result)
+    if len(result.methods) > 1:
+        tables = [*details(ranks), *brief(_ranks_in_brief(result, ranks))]
+    else:
+        tables = [replace(ranks, on_request=True)]
+        if any(result.units.values()):
+            tables.append(_scores_alone(result))
+    units: Document = [_unit(unit, ranking, len(result.methods)) for unit, ranking in result.units.items()]
     return [
-        *paragraph("answer", answer(found), _rivals(found), role="answer"),
-        *paragraph("by-group", _by_group(found)),
+        *paragraph("answer", answer(result), _rivals(result), role="answer"),
+        *paragraph("by-group", _by_group(result)),
         *tables,
         TextBlock("basis", basis),
-        *brief(*paragraph("beta", *_betas(found))),
+        *brief(*paragraph("beta", *_betas(result))),
         *brief(*_skipped(units)),
         *units,
         *details(*([] if targets is None else misses.blocks(targets, table))),
-        *notes(found.notes),
+        *notes(result.notes),
     ]
 
 
 @record.register
-def _(found: UnitRanking) -> dict[str, Any]:
-    table = found.tally.shared
+def _(result: UnitRanking) -> Fields:
+    table = result.tally.shared
     return {
-        "units": {unit: ranking and record(ranking) for unit, ranking in found.units.items()},
-        "first": {unit: found.first(unit) for unit in found.units},
-        "ranks": _ranks(found),
+        "units": {unit: ranking and record(ranking) for unit, ranking in result.units.items()},
+        "first": {unit: result.first(unit) for unit in result.units},
+        "ranks": _ranks(result),
         plural(table.case_noun or "case"): len(table),
-        **({} if found.targets is None else misses.fields(found.targets, table)),
-        "source": found.source,
-        "notes": found.notes,
+        **({} if result.targets is None else misses.fields(result.targets, table)),
+        "source": result.source,
+        "notes": result.notes,
     }
 
 
-def best_first(found: UnitRanking) -> Ints:
+def best_first(result: UnitRanking) -> Ints:
     """The methods in order of their summed ranks."""
-    level = [0] * len(found.methods)
-    return np.argsort(np.sum([found.ranks(unit) or level for unit in found.units], axis=0), kind="stable")
+    level = [0] * len(result.methods)
+    return np.argsort(np.sum([result.ranks(unit) or level for unit in result.units], axis=0), kind="stable")
 
 
-def answer(found: UnitRanking) -> str:
-    if not any(found.units.values()):
+def answer(result: UnitRanking) -> str:
+    if not any(result.units.values()):
         return "Nothing can be ranked: the truth holds nothing to find, so recall is undefined in every unit."
-    if len(found.methods) == 1:
-        return f"{found.methods[0]} is the only method, so here are its scores."
-    firsts = {unit: found.first(unit) for unit in _telling(found)}
+    if len(result.methods) == 1:
+        return f"{result.methods[0]} is the only method, so here are its scores."
+    firsts = {unit: result.first(unit) for unit in _telling(result)}
     places = _by_units(firsts, "is first", "tie for first")
-    if _is_grouped(found):
+    if result.is_grouped:
         places += ", on mean rank"
     if len(firsts) == 1:
         return f"{places}."
@@ -100,15 +103,15 @@ def answer(found: UnitRanking) -> str:
     return f"The unit does not change the winner: {places}."
 
 
-def _telling(found: UnitRanking) -> dict[str, Verdict | Study]:
+def _telling(result: UnitRanking) -> dict[str, Verdict | Study]:
     """The units that are ranked, without one in which all tie for lack of anything to get wrong.
 
     Where every image has a defect, say, whatever flags each of them is perfect by image.
     """
-    ranked = {unit: ranking for unit, ranking in found.units.items() if ranking}
+    ranked = {unit: ranking for unit, ranking in result.units.items() if ranking}
 
     def tells(unit: str) -> bool:
-        if len(found.first(unit)) < len(found.methods):
+        if len(result.first(unit)) < len(result.methods):
             return True
         tables = (verdict.tally for _, verdict in verdicts_of(ranked[unit]))
         totals = (table.outcomes.by_class() for table in tables if table is not None)
@@ -117,14 +120,14 @@ def _telling(found: UnitRanking) -> dict[str, Verdict | Study]:
     return {unit: ranking for unit, ranking in ranked.items() if tells(unit)} or ranked
 
 
-def _verdicts(found: UnitRanking) -> dict[str, Verdict]:
-    return {unit: ranking for unit, ranking in _telling(found).items() if isinstance(ranking, Verdict)}
+def _verdicts(result: UnitRanking) -> dict[str, Verdict]:
+    return {unit: ranking for unit, ranking in _telling(result).items() if isinstance(ranking, Verdict)}
 
 
-def _rivals(found: UnitRanking) -> str:
+def _rivals(result: UnitRanking) -> str:
     """Who cannot be told from the first in each unit, if the cases were resampled."""
-    tested = {unit: verdict for unit, verdict in _verdicts(found).items() if verdict.bootstrap}
-    if not tested or len(found.methods) == 1:
+    tested = {unit: verdict for unit, verdict in _verdicts(result).items() if verdict.bootstrap}
+    if not tested or len(result.methods) == 1:
         return ""
     best = {unit: verdict.could_be_first or [] for unit, verdict in tested.items()}
     confidence = next(verdict.bootstrap.confidence for verdict in tested.values() if verdict.bootstrap)
@@ -135,10 +138,10 @@ def _rivals(found: UnitRanking) -> str:
     return f"At {exact_percent(confidence)} confidence, {places}{unseen}."
 
 
-def _betas(found: UnitRanking) -> Iterator[str]:
+def _betas(result: UnitRanking) -> Iterator[str]:
     """Why each unit has its β, and which of them are fragile."""
-    verdicts = _verdicts(found)
-    if len(found.methods) == 1 or any(verdict.is_at_best_f for verdict in verdicts.values()):
+    verdicts = _verdicts(result)
+    if len(result.methods) == 1 or any(verdict.is_at_best_f for verdict in verdicts.values()):
         return
     if verdicts and not any(verdict.beta_was_fixed for verdict in verdicts.values()):
         yield "Each unit has its own β, midway between its rankings by precision and by recall."
@@ -159,14 +162,10 @@ def _skipped(units: Document) -> Document:
 def _by_units(names: Mapping[str, Sequence[str]], of_one: str, of_several: str) -> str:
     """Such as "A is first by image and by pixel; B and C tie for first by defect"."""
     return "; ".join(
-        f"{sentences.tied(methods)} {of_several if methods[1:] else of_one} "
+        f"{sentences.tied(methods)} {of_several if len(methods) > 1 else of_one} "
         + phrase([f"by {unit}" for unit in units])
         for methods, units in group_by(names, lambda unit: tuple(names[unit])).items()
     )
-
-
-def _is_grouped(found: UnitRanking) -> bool:
-    return any(isinstance(ranking, Study) for ranking in found.units.values())
 
 
 def _changes(firsts: list[list[str]]) -> bool:
@@ -174,12 +173,13 @@ def _changes(firsts: list[list[str]]) -> bool:
     return not set(firsts[0]).intersection(*firsts)
 
 
-def _by_group(found: UnitRanking) -> str:
+def _by_group(result: UnitRanking) -> str:
     firsts = defaultdict(list)
-    for ranking in found.units.values():
-        for key, verdict in ranking.groups if isinstance(ranking, Study) else ():
-            firsts["/".join(key.values())].append(list(verdict.first))
-    if not firsts or len(found.methods) == 1:
+    for ranking in result.units.values():
+        if isinstance(ranking, Study):
+            for key, verdict in ranking.groups:
+                firsts["/".join(key.values())].append(verdict.first)
+    if not firsts or len(result.methods) == 1:
         return ""
     changed = [group for group, names in firsts.items() if _changes(names)]
     if not changed:
@@ -188,41 +188,41 @@ def _by_group(found: UnitRanking) -> str:
     return f"Group by group, the winner changes with the unit in {share}."
 
 
-def _ranks(found: UnitRanking) -> TableBlock:
-    grouped, order = _is_grouped(found), best_first(found)
+def _ranks(result: UnitRanking) -> TableBlock:
+    order, style = best_first(result), ".2f" if result.is_grouped else "d"
 
-    def column(key: str, heading: str, values: Any, style: str = "", **more: Any) -> Column:
-        ordered = [None] * len(order) if values is None else np.array(values, object)[order]
-        return Column(key, heading, ordered, style, **more)
+    def in_order(values: Sequence[float] | Array | None) -> Sequence[object] | Array:
+        return [None] * len(order) if values is None else np.array(values, object)[order]
 
-    columns = [column("method", "Method", found.methods)]
-    for unit, ranking in found.units.items():
-        heading = f"{unit.title()} ({f_name(ranking.beta)})" if isinstance(ranking, Verdict) else unit.title()
-        if isinstance(ranking, Study) and _verdicts(found):
+    columns = [method_column(result.methods, order)]
+    for unit, ranking in result.units.items():
+        heading = unit.title()
+        if isinstance(ranking, Verdict):
+            heading += f" ({f_name(ranking.beta)})"
+        elif ranking and _verdicts(result):
             heading += " (mean rank)"
-        columns.append(
-            column(f"{unit}_rank", heading, found.ranks(unit), ".2f" if grouped else "d", best="low")
-        )
-    if found.targets is not None and (finest := found.targets.size_noun) in found.units:
+        columns.append(Column(f"{unit}_rank", heading, in_order(result.ranks(unit)), style, best="low"))
+    if result.targets is not None and (finest := result.targets.size_noun) in result.units:
         meaning = f"the share of the good {plural(finest)} that it flags"
-        area = false_alarm_rates(found.tally[finest])
+        area = false_alarm_rates(result.tally[finest])
         # With the decimals that it takes to tell the smallest from none.
         decimals = 2 if area is None else int(np.ceil(-np.log10(100 * area[area > 0].min(initial=1e-4))))
-        columns.append(
-            column("false_alarm_area", "False-alarm area", area, f".{decimals}%", meaning=meaning, best="low")
-        )
-    for unit, table in found.tally.items():
+        style = f".{decimals}%"
+        columns.append(Column("false_alarm_area", "False-alarm area", in_order(area), style, meaning, "low"))
+    for unit, table in result.tally.items():
         totals = table.outcomes.by_class().columns()
-        columns += [column(f"{unit}_{key}", "", counts.sum(axis=0)) for key, counts in totals.items()]
-    title = "Mean ranks by unit" if grouped else "Ranks by unit"
-    return TableBlock("ranks", title, columns, main=True, caption=_caption(found))
+        columns += [
+            Column(f"{unit}_{key}", "", in_order(counts.sum(axis=0))) for key, counts in totals.items()
+        ]
+    title = "Mean ranks by unit" if result.is_grouped else "Ranks by unit"
+    return TableBlock("ranks", title, columns, main=True, caption=_caption(result))
 
 
-def _ranks_in_brief(found: UnitRanking) -> TableBlock:
+def _ranks_in_brief(result: UnitRanking, ranks: TableBlock) -> TableBlock:
     """With each score beside its rank, since the units' own tables are not shown."""
-    ranks, order, verdicts = _ranks(found), best_first(found), _verdicts(found)
+    order, verdicts = best_first(result), _verdicts(result)
     columns = {column.key: column for column in ranks.columns}
-    for unit in found.units.keys() - _telling(found):
+    for unit in result.units.keys() - _telling(result):
         del columns[f"{unit}_rank"]
     for unit, verdict in verdicts.items():
         scores, column = Column("", "", verdict.ranking.scores[order], APART), columns[f"{unit}_rank"]
@@ -233,13 +233,13 @@ def _ranks_in_brief(found: UnitRanking) -> TableBlock:
     return replace(ranks, title=title, columns=list(columns.values()))
 
 
-def _caption(found: UnitRanking) -> str:
+def _caption(result: UnitRanking) -> str:
     scores = [
         f"{sentences.score_name(verdict.board, verdict.beta)} by {unit}"
-        for unit, verdict in _verdicts(found).items()
+        for unit, verdict in _verdicts(result).items()
     ]
     ranked_by = f"Methods are ranked by their {phrase(scores)}." if scores else ""
-    return " ".join(filter(None, [ranked_by, answer(found), _rivals(found)]))
+    return joined(ranked_by, answer(result), _rivals(result))
 
 
 def false_alarm_rates(table: CountTable) -> Floats | None:
@@ -250,9 +250,11 @@ def false_alarm_rates(table: CountTable) -> Floats | None:
     return false / good if good.all() else None
 
 
-def _scores_alone(found: UnitRanking) -> TableBlock:
+def _scores_alone(result: UnitRanking) -> TableBlock:
     rows = [
-        (unit, key, verdict) for unit, ranking in found.units.items() for key, verdict in verdicts_of(ranking)
+        (unit, key, verdict)
+        for unit, ranking in result.units.items()
+        for key, verdict in verdicts_of(ranking)
     ]
     verdicts = [verdict for _, _, verdict in rows]
     score = sentences.score_name(verdicts[0].board, verdicts[0].beta)
@@ -263,7 +265,7 @@ def _scores_alone(found: UnitRanking) -> TableBlock:
         Column("recall", "Recall", [verdict.board.recall[0] for verdict in verdicts], ".3f"),
         Column("score", score, [verdict.ranking.scores[0] for verdict in verdicts], ".3f"),
     ]
-    return TableBlock("scores", f"Scores of {found.methods[0]}", columns)
+    return TableBlock("scores", f"Scores of {result.methods[0]}", columns)
 
 
 def _unit(unit: str, ranking: Verdict | Study | None, methods: int) -> TextBlock | ResultBlock:

@@ -1,35 +1,34 @@
 """A verdict as a document and as JSON."""
 
 from dataclasses import replace
-from typing import Any
-
-import numpy as np
 
 from betastar.analysis.path import rank_ranges
+from betastar.core.arrays import Ints
 from betastar.model.averaging import MEANS_OF_CASES
 from betastar.model.leaderboard import Leaderboard
-from betastar.model.results.optimum import Audit, Optimum
 from betastar.model.results.verdict import Verdict
 from betastar.views.document import (
     APART,
     LEADERS_APART,
     Column,
     Document,
+    Fields,
     TableBlock,
-    TextBlock,
     brief,
     describe,
     details,
+    joined,
     notes,
     paragraph,
     record,
 )
 from betastar.views.results import sentences, significance
-from betastar.views.results.audits import USUAL, audit_table
-from betastar.views.results.columns import with_ranks_hidden
+from betastar.views.results.columns import method_column, with_ranks_hidden
+from betastar.views.results.optimum import USUAL, audit_table
 from betastar.views.results.score_tables import scores_by_class
-from betastar.words import counted, percent, rough, span
+from betastar.words import span
 
+ANY_BETA = "its best and worst rank over all β"
 RANGES_UP_TO = 300
 """On a larger board, only the leaders get their best and worst rank."""
 
@@ -73,26 +72,25 @@ def was_audit_asked_for(verdict: Verdict) -> bool:
 
 
 @record.register
-def _(verdict: Verdict) -> dict[str, Any]:
-    board, roc = verdict.board, verdict.roc
-    return {
-        **record(verdict.optimum),
-        "average": board.average,
-        **(
-            {"empty_cases": board.origin.empty_cases}
-            if board.origin and board.average in MEANS_OF_CASES
-            else {}
-        ),
+def _(verdict: Verdict) -> Fields:
+    board = verdict.board
+    fields = record(verdict.optimum) | {"average": board.average}
+    if board.origin and board.average in MEANS_OF_CASES:
+        fields["empty_cases"] = board.origin.empty_cases
+    fields |= {
         "ranked_at": verdict.beta,
         "to_publish": to_publish(verdict),
         "caveat": sentences.caveat(verdict) or None,
         "tie_decided_first": verdict.tie_decided_first,
         "audits": [vars(audit) for audit in verdict.audits],
         "ranking": TableBlock("ranking", "", ranking_columns(verdict)),
-        "winners": [vars(winner) for winner in verdict.winners if not verdict.is_at_best_f],
-        "leaders": [vars(leader) for leader in verdict.leaders if not verdict.is_at_best_f],
+        "winners": [] if verdict.is_at_best_f else [vars(winner) for winner in verdict.winners],
+        "leaders": [] if verdict.is_at_best_f else [vars(leader) for leader in verdict.leaders],
         "leave_one_out": verdict.leave_one_out and vars(verdict.leave_one_out),
-        **({"roc": {name: value for name, value in vars(roc).items() if name != "ranking"}} if roc else {}),
+    }
+    if verdict.roc:
+        fields["roc"] = {name: value for name, value in vars(verdict.roc).items() if name != "ranking"}
+    return fields | {
         **significance.fields(verdict),
         "mismatches": _mismatch_table(board),
         "averaged_column": board.averaged_column,
@@ -101,59 +99,31 @@ def _(verdict: Verdict) -> dict[str, Any]:
     }
 
 
-@describe.register
-def _(optimum: Optimum) -> Document:
-    words = f"That is on {counted(optimum.methods, 'method')}, of which {optimum.distinct:,} are distinct."
-    answer = f"{sentences.agreement(optimum)} Rank by F1."
-    if optimum.plateau and optimum.precision_below and optimum.recall_above:
-        answer = f"{sentences.contest(optimum)} {sentences.fair_score(optimum)}"
-        words += (
-            f" Every β between {optimum.plateau.low:.6g} and {optimum.plateau.high:.6g} settles those "
-            f"pairs alike. All go to precision below {rough(optimum.precision_below)}, "
-            f"and to recall above {rough(optimum.recall_above)}."
-        )
-    columns = [Column(key, key, [value]) for key, value in vars(optimum).items() if key != "plateau"]
-    return [
-        TextBlock("answer", answer, "answer"),
-        TextBlock("beta", words),
-        TableBlock("optimum", "Optimum", columns, main=True, on_request=True),
-    ]
-
-
-@record.register
-def _(optimum: Optimum) -> dict[str, Any]:
-    return vars(optimum) | {"plateau": optimum.plateau and vars(optimum.plateau)}
-
-
-@describe.register
-def _(audit: Audit) -> Document:
-    words = f"{audit.label} {sentences.leaning(audit)}: its optimality is {percent(audit.optimality)}."
-    return [TextBlock("answer", words, "answer"), audit_table([audit], main=True)]
-
-
-@record.register
-def _(audit: Audit) -> dict[str, Any]:
-    return dict(vars(audit))
-
-
 def ranking_table(verdict: Verdict) -> TableBlock:
     board, columns = verdict.board, ranking_columns(verdict) + significance.shown_columns(verdict)
     if not significance.is_tested(verdict):
         columns = [column for column in columns if column.key != "could_be_first"]
     depends_on_beta = verdict.optimum.plateau or len({winner.low for winner in verdict.winners}) > 1
     if depends_on_beta and not verdict.is_at_best_f:
-        spans = [span(leader.best_rank, leader.worst_rank) for leader in verdict.leaders]
-        if len(board) <= RANGES_UP_TO:
-            spans += map(span, *rank_ranges(board, verdict.ranking.order[len(spans) :]).tolist())
-        meaning = "its best and worst rank over all β"
-        if len(spans) < len(board):
-            meaning += ", for the leaders"
-        columns.append(Column("rank_range", "Any β", spans + [""] * (len(board) - len(spans)), "s", meaning))
-    caption = f"{sentences.to_publish(verdict)} {_test_of_runs(verdict)}".strip()
+        columns.append(_rank_range_column(verdict))
+    caption = joined(sentences.to_publish(verdict), _test_of_runs(verdict))
     title = f"Ranking by {sentences.score_name(board, verdict.beta)}{sentences.spread_in([verdict])}"
     if len(board) == 1:
         title, columns = "Scores", with_ranks_hidden(columns)
     return TableBlock("ranking", title, columns, main=True, caption=caption)
+
+
+def _rank_range_column(verdict: Verdict) -> Column:
+    board = verdict.board
+    spans = [span(leader.best_rank, leader.worst_rank) for leader in verdict.leaders]
+    if len(board) <= RANGES_UP_TO:
+        spans += rank_spans(board, verdict.ranking.order[len(spans) :])
+    meaning = ANY_BETA if len(spans) == len(board) else f"{ANY_BETA}, for the leaders"
+    return Column("rank_range", "Any β", spans + [""] * (len(board) - len(spans)), "s", meaning)
+
+
+def rank_spans(board: Leaderboard, rows: Ints) -> list[str]:
+    return list(map(span, *rank_ranges(board, rows).tolist()))
 
 
 def ranking_columns(verdict: Verdict) -> list[Column]:
@@ -173,7 +143,7 @@ def ranking_columns(verdict: Verdict) -> list[Column]:
     columns = [
         Column("rank", "Rank", ranking.ranks[order]),
         by_f1,
-        Column("method", "Method", np.fromiter(board.names, object, len(board))[order]),
+        method_column(board.names, order),
         Column("precision", "Prec.", board.precision[order], LEADERS_APART, best="high"),
         Column("recall", "Recall", board.recall[order], LEADERS_APART, best="high"),
         score,
@@ -187,9 +157,6 @@ def ranking_columns(verdict: Verdict) -> list[Column]:
 
 
 def _mismatch_table(board: Leaderboard) -> TableBlock:
-    looks = {"method": "", "column": "", "stated": ".10g", "computed": ".4g"}
-    columns = [
-        Column(key, key.title(), [getattr(wrong, key) for wrong in board.mismatches], style)
-        for key, style in looks.items()
-    ]
+    styles = {"method": "", "column": "", "stated": ".10g", "computed": ".4g"}
+    columns = [Column.of(board.mismatches, key, key.title(), style) for key, style in styles.items()]
     return TableBlock("mismatches", "Mismatches in the table", columns, on_request=True)
