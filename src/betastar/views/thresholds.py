@@ -26,18 +26,22 @@ def thresholds_text(result: object) -> str:
     thresholds = result.thresholds if isinstance(result, ScoreRanking) else result
     if not isinstance(thresholds, Thresholds):
         raise InputError(f"A {type(result).__name__} has no thresholds. Give what rank_scores returns, say.")
-    head = {
+    head: Fields = {
         "format": FORMAT,
         # Those that came from a file of version 1 must not claim that no option was given.
-        "version": 1 if thresholds.options is None else VERSION,
+        "version": 1 if thresholds.counting is None else VERSION,
         "command": thresholds.command,
         "comparison": thresholds.comparison,
         "rule": rule_fields(thresholds.aim, thresholds.unit),
         "source": thresholds.source,
     }
-    if thresholds.options is not None:
+    if thresholds.counting is not None:
         head |= {
-            key: getattr(thresholds, key) for key in ("cases", "date", "betastar", "options", "fingerprints")
+            "cases": thresholds.cases,
+            "date": thresholds.date,
+            "betastar": thresholds.betastar,
+            "options": thresholds.counting.keywords(),
+            "fingerprints": thresholds.fingerprints,
         }
     # With one threshold a line, two files can be compared line by line.
     entries = ",\n".join(f"    {_json(_entry(entry, thresholds.command))}" for entry in thresholds.entries)

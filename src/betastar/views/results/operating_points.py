@@ -239,7 +239,7 @@ def _leader_of_groups(result: ScoreRanking, study: Study) -> str:
 
 
 def group_noun(result: ScoreRanking) -> str:
-    return "class" if len(result.scorers[0].group) == 1 and "each_class" in result.rule.options else "group"
+    return "class" if len(result.scorers[0].group) == 1 and result.rule.counting.each_class else "group"
 
 
 def _opening(result: ScoreRanking) -> str:

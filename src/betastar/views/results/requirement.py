@@ -263,9 +263,9 @@ def _thresholds(result: ScoreRanking) -> str:
 def _rules(result: RankingResult, tally: CountTable | CountTables) -> Iterator[str]:
     if isinstance(tally, CountTables) and tally.targets is not None:
         yield tally.targets.rule
-    if isinstance(result, ScoreRanking) and result.rule.options:
+    if isinstance(result, ScoreRanking) and (keywords := result.rule.counting.keywords()):
         with for_shell():
-            yield f"Counted with {options(result.rule.options)}."
+            yield f"Counted with {options(keywords)}."
 
 
 def _origin(result: ScoreRanking, case_noun: str) -> str:
