@@ -164,7 +164,12 @@ IMAGES = {
     ),
     **under_topic(
         "Large jobs",
-        jobs=Parameter("The most processes to use, if not all cores.", "N", int, in_python="For arrays, 1."),
+        jobs=Parameter(
+            "The most processes to use, if not all cores.",
+            "N",
+            int,
+            in_python="Arrays get threads, unless this is given.",
+        ),
         scheduler=Parameter("Work on this Dask cluster, which must see the same files.", "ADDRESS"),
         progress=Parameter("Show on standard error how far a long run has come."),
     ),
