@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,9 @@ class Detections:
     negatives: Ints | None = None
     """How many each case has, where true negatives exist."""
 
+    @cached_property
     def found_ever(self) -> Items:
+        """The positives that some threshold finds."""
         return self.positives if self.findable is None else self.positives.take(np.flatnonzero(self.findable))
 
 

@@ -6,6 +6,7 @@ Further axes may hold the draws of a resample.
 import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints
+from betastar.core.thresholds.sweep import Sweep
 
 SAME_MEAN = 1e-12
 """Means that are so close differ only by rounding."""
@@ -27,6 +28,15 @@ def best_steps(
         fewest = fp.min(axis=0, where=reaches, initial=fp.max())
         merit = np.where(reaches & (fp == fewest), tp, -1)
     return np.asarray(merit == merit.max(axis=0))
+
+
+def best_of_sweep(sweep: Sweep, min_recall: float | None, beta: float) -> Bools:
+    """`best_steps`, without a look at those that are clearly short of the recall."""
+    short = int((min_recall or 0) * sweep.positives) - 1
+    first = sweep.tp.searchsorted(min(short, sweep.tp[-1]))
+    is_best = np.zeros(len(sweep), bool)
+    is_best[first:] = best_steps(sweep.tp[first:], sweep.fp[first:], sweep.positives, min_recall, beta)
+    return is_best
 
 
 def best_means(means: Floats) -> Bools:

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from betastar.core.arrays import Array, Bools, Ints, read_only
+from betastar.core.arrays import Array, Bools, read_only
 from betastar.core.threads import mapped
 from betastar.core.thresholds.bounds import Evidence, step_to_promise
-from betastar.core.thresholds.choosing import best_means, best_steps, f_merit, strictest
+from betastar.core.thresholds.choosing import best_means, best_of_sweep, f_merit, strictest
 from betastar.core.thresholds.sweep import mirror
-from betastar.model.results.scorer import Curve, Example, HardCase, Scorer
-from betastar.model.scored import Items, ScoredUnit, Source, Tally
+from betastar.model.results.scorer import Clusters, Curve, Example, HardCase, Scorer
+from betastar.model.scored import Findings, Items, ScoredUnit, Source, Tally, Terms
 from betastar.model.thresholds import Aim, Threshold, ThresholdRule
 
 WELL_BELOW_CHANCE = 0.4
@@ -22,81 +22,101 @@ def count_scorers(
     source: Source, rule: ThresholdRule, hardest: int, chosen_here: Sequence[str]
 ) -> tuple[tuple[Scorer, ...], Tally]:
     """The thresholds of the methods in `chosen_here` came from these cases, now or before they were saved."""
-    units, terms, aim = source.units, source.terms, rule.chosen_for
+    units, terms = source.units, source.terms
     # All the methods that these cases chose among share the risk, even if fewer are now applied.
     rivals = rule.saved.entries if rule.saved and chosen_here else units
     risk = rule.risk(len({rival.method for rival in rivals}) or 1)
     thresholds = [_threshold(unit, rule, risk, terms.deciding_unit) for unit in units]
     tally, findings = source.count(thresholds)
-    if aim and (rule.saved.unit if rule.saved else terms.deciding_unit) != terms.unit:
-        aim = Aim()  # A recall in another unit says no more of this one than a best F does.
 
     def scorer(index: int) -> Scorer:
-        unit, found, at = units[index], findings[index], thresholds[index]
-        chosen_for = aim if unit.method in chosen_here else None
-        positives, counts = found.positives(), found.counts[terms.unit]
-        ever = positives if found.findable is None else positives.take(np.flatnonzero(found.findable))
-        curve = Curve(found.sweep, rule.comparison, found.negatives, risk, _clustered(unit, positives, ever))
-        # The bound comes from the curve, and the counts from the table that is ranked. For maps they differ.
-        reached = int(np.count_nonzero(rule.reaches(ever.score, at.threshold)))
-        on_curve = curve.point(at.threshold, reached, found.swept_alarms, chosen_for)
-        point = replace(on_curve, tp=counts["tp"], fp=counts["fp"], fn=counts["fn"], tn=counts.get("tn"))
-        if found.matched is not None and unit.clusters is not None:
-            # Any value of the scores' type could have been the one that matches best.
-            shared = risk / 256.0**ever.score.itemsize if chosen_for else risk
-            hits, sizes = (np.bincount(unit.clusters[positives.case], row) for row in (found.matched, None))
-            point = replace(point, evidence=Evidence.of_clusters(hits, sizes, shared))
-        return Scorer(
-            method=unit.method,
-            group=unit.group,
-            operating_point=point,
-            measures=found.measures,
-            counts=found.counts,
-            curve=curve,
-            on_curve=on_curve,
-            hardest=tuple(_hard_cases(curve, rule, ever, hardest)),
-            hardest_positives=partial(_hardest_positives, rule, found.positives, found.findable),
-            worst_alarms=partial(_worst_alarms, rule, found.alarms),
-            image_threshold=at.image_threshold if rule.command == "maps" else None,
-            no_missed_image=found.no_missed_image,
-            no_missed_defect=found.no_missed_defect,
-            drawn=found.drawn,
-            runs_backwards=found.auroc is not None and found.auroc < WELL_BELOW_CHANCE,
-        )
+        unit = units[index]
+        aim = _aim_for_bound(rule, terms) if unit.method in chosen_here else None
+        return _scorer(unit, findings[index], thresholds[index], rule, aim, risk, terms.unit, hardest)
 
     return tuple(mapped(scorer, range(len(units)), source.cases)), tally
 
 
-def _threshold(unit: ScoredUnit, rule: ThresholdRule, risk: float, deciding_unit: str) -> Threshold:
-    def chosen(by: ScoredUnit) -> float | None:
-        score = _chosen_score(by, rule.aim, risk) if rule.aim and by.sweep else None
-        return None if score is None else rule.rising(score).item()
+def _aim_for_bound(rule: ThresholdRule, terms: Terms) -> Aim | None:
+    """What the bound must allow for, at a threshold that these cases chose."""
+    chosen_in = rule.saved.unit if rule.saved else terms.deciding_unit
+    # A recall in another unit says no more of this one than a best F does.
+    return rule.chosen_for if chosen_in == terms.unit else Aim()
 
+
+def _scorer(
+    unit: ScoredUnit,
+    found: Findings,
+    at: Threshold,
+    rule: ThresholdRule,
+    aim: Aim | None,
+    risk: float,
+    noun: str,
+    hardest: int,
+) -> Scorer:
+    positives, counts = found.positives(), found.counts[noun]
+    findable = positives if found.findable is None else positives.take(np.flatnonzero(found.findable))
+    curve = Curve(found.sweep, rule.comparison, found.negatives, risk, _clustered(unit, positives, findable))
+    # The bound comes from the curve, and the counts from the table that is ranked. For maps they differ.
+    reached = int(np.count_nonzero(rule.reaches(findable.score, at.threshold)))
+    on_curve = curve.point(at.threshold, reached, found.swept_alarms, aim)
+    point = replace(on_curve, tp=counts["tp"], fp=counts["fp"], fn=counts["fn"], tn=counts.get("tn"))
+    if found.matched is not None and unit.clusters is not None:
+        # Any value of the scores' type could have been the one that matches best.
+        shared = risk / 256.0**findable.score.itemsize if aim else risk
+        clusters = unit.clusters[positives.case]
+        hits, sizes = np.bincount(clusters, found.matched), np.bincount(clusters)
+        point = replace(point, evidence=Evidence.of_clusters(hits, sizes, shared))
+    return Scorer(
+        method=unit.method,
+        group=unit.group,
+        operating_point=point,
+        measures=found.measures,
+        counts=found.counts,
+        curve=curve,
+        on_curve=on_curve,
+        hardest=tuple(_hard_cases(curve, rule, findable, hardest)),
+        hardest_positives=partial(_hardest_positives, rule, found.positives, found.findable),
+        worst_alarms=partial(_worst_alarms, rule, found.alarms),
+        image_threshold=at.image_threshold if rule.command == "maps" else None,
+        no_missed_image=found.no_missed_image,
+        no_missed_defect=found.no_missed_defect,
+        drawn=found.drawn,
+        runs_backwards=found.auroc is not None and found.auroc < WELL_BELOW_CHANCE,
+    )
+
+
+def _threshold(unit: ScoredUnit, rule: ThresholdRule, risk: float, deciding_unit: str) -> Threshold:
     if given := rule.given(unit.method, unit.group, has_positives=unit.sweep.positives > 0):
         threshold = given.image_threshold if deciding_unit == "image" else given.threshold
+        of_images = given.image_threshold if unit.image else threshold
     else:
-        threshold = chosen(unit)
-    of_images = threshold
-    if unit.image:
-        of_images = given.image_threshold if given else chosen(unit.image)
+        threshold = _chosen(unit, rule, risk)
+        of_images = _chosen(unit.image, rule, risk) if unit.image else threshold
     return Threshold(unit.method, unit.group, threshold, of_images)
 
 
-def _chosen_score(unit: ScoredUnit, aim: Aim, risk: float) -> Array | None:
-    sweep, finer = unit.sweep, unit.finer
+def _chosen(unit: ScoredUnit, rule: ThresholdRule, risk: float) -> float | None:
+    """None if nothing is to be flagged."""
+    aim, sweep, finer = rule.aim, unit.sweep, unit.finer
+    if aim is None or not len(sweep):
+        return None
     if aim.is_promised:
-        return _promised_score(unit, aim.min_recall or 1, risk)
-    if aim.mean is None:
-        is_best = best_steps(sweep.tp, sweep.fp, sweep.positives, aim.min_recall, aim.beta)
+        step = _promised_step(unit, aim.min_recall or 1, risk)
     else:
-        is_best = best_means(aim.mean.at(unit.steps(), sweep.thresholds))[1:]
+        if aim.mean is None:
+            is_best = best_of_sweep(sweep, aim.min_recall, aim.beta)
+        else:
+            is_best = best_means(aim.mean.at(unit.steps(), sweep.thresholds))[1:]
         if not is_best.any():
             return None  # A mean over mostly good cases can be highest where nothing is flagged.
-    merit = None if finer is None else f_merit(finer.tp, finer.fp, finer.positives, aim.beta)
-    return np.asarray(sweep.thresholds[strictest(is_best, merit)])
+        merit = None if finer is None else f_merit(finer.tp, finer.fp, finer.positives, aim.beta)
+        step = int(strictest(is_best, merit))
+    threshold: float = rule.rising(sweep.thresholds[step]).item()
+    return threshold
 
 
-def _promised_score(unit: ScoredUnit, recall: float, risk: float) -> Array:
+def _promised_step(unit: ScoredUnit, recall: float, risk: float) -> int:
     sweep, clusters = unit.sweep, None
     steps = np.flatnonzero(np.diff(sweep.tp, prepend=0))
     if unit.clusters is not None:
@@ -105,15 +125,17 @@ def _promised_score(unit: ScoredUnit, recall: float, risk: float) -> Array:
         hits = hits[mirror(by_case.score[hits]).argsort()]
         found_in = unit.clusters[by_case.case[hits]].repeat(by_case.tp[hits].astype(int))
         clusters = found_in, np.bincount(unit.clusters, by_case.positives)
-    step = step_to_promise(recall, risk, sweep.tp[steps], int(sweep.positives), clusters)
-    return np.asarray(sweep.thresholds[steps[step]])
+    return int(steps[step_to_promise(recall, risk, sweep.tp[steps], int(sweep.positives), clusters)])
 
 
-def _clustered(unit: ScoredUnit, positives: Items, ever_found: Items) -> tuple[Ints, Ints] | None:
-    """The clusters of a `Curve`, if any holds several positives."""
-    if unit.clusters is None or (sizes := np.bincount(unit.clusters[positives.case])).max(initial=0) < 2:
+def _clustered(unit: ScoredUnit, positives: Items, findable: Items) -> Clusters | None:
+    """Those of a `Curve`, if any holds several positives."""
+    if unit.clusters is None:
         return None
-    return read_only(unit.clusters[ever_found.case[mirror(ever_found.score).argsort()]]), read_only(sizes)
+    sizes = np.bincount(unit.clusters[positives.case])
+    if sizes.max(initial=0) < 2:
+        return None
+    return Clusters(read_only(unit.clusters[findable.case]), read_only(findable.score), read_only(sizes))
 
 
 def _hard_cases(curve: Curve, rule: ThresholdRule, positives: Items, count: int) -> Iterator[HardCase]:
@@ -156,7 +178,9 @@ def _example(rule: ThresholdRule, items: Items, index: int) -> Example:
 
 def _lowest(scores: Array, count: int) -> list[int]:
     """Where they are, and of equals the earliest."""
-    if not (count := min(count, len(scores))):
+    count = min(count, len(scores))
+    if not count:
         return []
-    near = np.flatnonzero(scores <= np.partition(scores, count - 1)[count - 1])
+    sample = scores[:: max(1, len(scores) // (1000 * count))]  # Its lowest bound those of all.
+    near = np.flatnonzero(scores <= np.partition(sample, count - 1)[count - 1])
     return [int(index) for index in near[scores[near].argsort(kind="stable")[:count]]]

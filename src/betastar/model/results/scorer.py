@@ -9,7 +9,7 @@ import numpy as np
 
 from betastar.core.arrays import Array, Ints
 from betastar.core.thresholds.bounds import Evidence
-from betastar.core.thresholds.choosing import best_steps, strictest
+from betastar.core.thresholds.choosing import best_of_sweep, strictest
 from betastar.core.thresholds.sweep import Sweep, mirror
 from betastar.model.arguments import check_beta, check_share
 from betastar.model.counts.table import Key
@@ -47,6 +47,24 @@ class OperatingPoint:
         return self.evidence.lower_bound if self.tp + self.fn else None
 
 
+class Clusters(NamedTuple):
+    """Where positives tend to be found or missed together."""
+
+    of_findable: Ints
+    """The cluster of each positive that some threshold finds."""
+    scores: Array
+    """Their scores, as the sweep has them."""
+    sizes: Ints
+    """All the positives of each cluster."""
+
+    def hits(self, tp: int) -> Ints:
+        """Those of each cluster, at a threshold that finds so many."""
+        if not tp:
+            return np.zeros_like(self.sizes)
+        highest = self.scores.argpartition(-tp)[-tp:]
+        return np.bincount(self.of_findable[highest], minlength=len(self.sizes))
+
+
 @dataclass(frozen=True, eq=False)
 class Curve:
     """Every operating point of one method. Where low scores are positive, the sweep is of their mirror."""
@@ -57,8 +75,7 @@ class Curve:
     """None where there are no true negatives."""
     risk: float
     """That which a bound on recall may take."""
-    clusters: tuple[Ints, Ints] | None = field(default=None, repr=False)
-    """The cluster of each positive, in the order that they are found; and each cluster's positives."""
+    clusters: Clusters | None = field(default=None, repr=False)
 
     @property
     def positives(self) -> int:
@@ -94,16 +111,16 @@ class Curve:
         return OperatingPoint(threshold, self.comparison, tp, fp, self.positives - tp, tn, evidence)
 
     def _best(self, aim: Aim) -> OperatingPoint:
-        if not len(sweep := self.sweep):
+        sweep = self.sweep
+        if not len(sweep):
             return self.point(None, 0, 0, aim)
-        step = strictest(best_steps(sweep.tp, sweep.fp, self.positives, aim.min_recall, aim.beta))
+        step = strictest(best_of_sweep(sweep, aim.min_recall, aim.beta))
         return self.point(self.thresholds[step].item(), int(sweep.tp[step]), int(sweep.fp[step]), aim)
 
     def _evidence(self, tp: int, risk: float) -> Evidence:
         if self.clusters is None:
             return Evidence(tp, self.positives - tp, risk)
-        found_in, sizes = self.clusters
-        return Evidence.of_clusters(np.bincount(found_in[:tp], minlength=len(sizes)), sizes, risk)
+        return Evidence.of_clusters(self.clusters.hits(tp), self.clusters.sizes, risk)
 
 
 class Example(NamedTuple):
