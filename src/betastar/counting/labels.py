@@ -1,43 +1,44 @@
 """From predicted labels to a count table."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from betastar.core.arrays import Ints
 from betastar.core.grouping import distinct_keys
 from betastar.model.counts.confusion import Counts
 from betastar.model.counts.outcomes import CaseLabels, CellCounts, Outcomes
 from betastar.model.counts.table import CountTable
-from betastar.readers.cases import CaseOptions, read_labels
-from betastar.readers.cases.entries import Cases
-from betastar.readers.cases.labels import Coded, true_codes
+from betastar.readers.cases import CaseOptions, Cases, read_labels
+from betastar.readers.cases.labels import Coded
 from betastar.words import counted, phrase, quoted
 
 NO_CLASS = "(no class)"
 """Holds the answers that name none of the classes. It has no positives, so only pooled counts feel it."""
 
 
-def label_table(y_true: Any, y_pred: Any, options: CaseOptions) -> CountTable:
+def label_table(y_true: object, y_pred: object, options: CaseOptions) -> CountTable:
     return table_of(read_labels(y_true, y_pred, options))
 
 
 def table_of(cases: Cases[Coded]) -> CountTable:
     truth, classes, options = cases.truth, cases.truth.classes, cases.truth.options
-    true, predicted = true_codes(truth), list(cases.methods.values())
+    true, predicted = cases.true, list(cases.methods.values())
     names = () if options.is_binary else classes.names
     outcomes: Outcomes
     if options.is_binary:
-        outcomes = CaseLabels(true.flags(1, len(truth)), [found.flags(1, len(truth)) for found in predicted])
+        outcomes = CaseLabels(
+            true.flags(1, len(truth)), [labels.flags(1, len(truth)) for labels in predicted]
+        )
     else:
-        if any(found.codes.max(initial=0) > len(names) for found in predicted):
+        if any(labels.codes.max(initial=0) > len(names) for labels in predicted):
             names += (NO_CLASS,)
         if true.cases is None:
-            outcomes = CaseLabels(true.codes, [found.codes for found in predicted], len(names))
+            outcomes = CaseLabels(true.codes, [labels.codes for labels in predicted], len(names))
         else:
             outcomes = _of_sets(true, predicted, len(truth), len(names))
     notes = cases.notes
-    if invalid := {name: found.invalid for name, found in cases.methods.items() if found.invalid}:
+    if invalid := {name: labels.invalid for name, labels in cases.methods.items() if labels.invalid}:
         answers = [f"{counted(times, 'answer')} of {quoted(name)}" for name, times in invalid.items()]
         notes += (f"Counted as {options.invalid}, being no label: {phrase(answers)}.",)
     return CountTable(
@@ -54,9 +55,15 @@ def table_of(cases: Cases[Coded]) -> CountTable:
     )
 
 
+def _pairs(labels: Coded, classes: int) -> Ints:
+    """One number for each case and each of its classes."""
+    assert labels.cases is not None
+    return (labels.cases * classes + labels.codes - 1)[labels.codes > 0]
+
+
 def _of_sets(truth: Coded, predicted: Sequence[Coded], cases: int, classes: int) -> CellCounts:
     """Only the pairs of a case and a class that the truth or some method has are listed."""
-    pairs = [(found.cases * classes + found.codes - 1)[found.codes > 0] for found in (truth, *predicted)]  # type: ignore[operator]
+    pairs = [_pairs(labels, classes) for labels in (truth, *predicted)]
     listed, places = distinct_keys(pairs, cases * classes)
     times = np.zeros((len(pairs), len(listed)), np.int8)
     for row, place in zip(times, places, strict=True):

@@ -12,12 +12,11 @@ from typing import Any
 import numpy as np
 
 from betastar.errors import Answer, InputError
-from betastar.readers.cases import CaseOptions, read_cases
+from betastar.readers.cases import CaseOptions, Cases, read_cases
 from betastar.readers.cases.columns import COLLECTIONS, CaseColumn
-from betastar.readers.cases.entries import Cases
-from betastar.readers.cases.headings import MARKED
-from betastar.readers.cases.methods import Method, Offer, Reader, Reasons
-from betastar.readers.cases.plan import role
+from betastar.readers.cases.headings import PREDICTING
+from betastar.readers.cases.methods import Candidates, Method, Reader, Reasons
+from betastar.readers.cases.options import Spelling
 from betastar.readers.cases.spellings import key, key_for
 from betastar.readers.cases.truth import Note, Truth
 from betastar.readers.cells import as_text
@@ -33,23 +32,23 @@ _STRING = re.compile(r"""('(?:[^'\\]|\\.)*'?|"(?:[^"\\]|\\.)*"?)(\s+(?=['"]))?""
 
 
 def read_sets(
-    y_true: Any, y_pred: Any, options: CaseOptions, class_key: str | int | None
+    y_true: object, y_pred: object, options: CaseOptions, class_key: str | int | None
 ) -> tuple[Sets, Cases[Sets]]:
     """The truth's items and the methods'. `class_key` is a key, or a position from 1, of an item's class."""
     if isinstance(y_true, Mapping):
         options = replace(options, id=list(map(str, y_true)))
-        y_true, y_pred = list(y_true.values()), _in_order(y_true, y_pred)
+        y_pred = _in_order(y_true, y_pred)
+        y_true = list(y_true.values())
     make_reader = partial(ItemReader, class_key=class_key, spelling=options.spelling)
     options = replace(options, spelling=options.spelling or "exact", has_items=True)
     cases = read_cases(y_true, y_pred, make_reader, options)
-    assert isinstance(cases.reader, ItemReader)
-    return cases.reader.true, cases
+    return cases.true, cases
 
 
 class ItemReader(Reader[Sets]):
     holds = "sets"
 
-    def __init__(self, truth: Truth, class_key: str | int | None, spelling: str | None) -> None:
+    def __init__(self, truth: Truth, class_key: str | int | None, spelling: Spelling | None) -> None:
         super().__init__(truth)
         self.class_key, self.spelling, self.separator = class_key, spelling, truth.options.label_separator
         self._spelled = key_for(spelling or "exact")
@@ -59,28 +58,30 @@ class ItemReader(Reader[Sets]):
             )
         self.has_lists = _has_lists(truth.columns[0])
         self._given = self._lists(truth.columns[0])
-        self.true = self._sets(self._given, truth.columns[0])
+        self._true = self._sets(self._given, truth.columns[0])
+
+    @property
+    def true(self) -> Sets:
+        return self._true
 
     def overview(self) -> str:
         return "Items are compared " + ("as labels are." if self.spelling == "loose" else "exactly.")
 
-    def unfit(self, columns: Sequence[CaseColumn], offer: Offer) -> Reasons:
+    def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:
         with_lists = set(filter(_has_lists, columns))
-        return {
-            column: "not sets"
-            for column in columns
-            if column not in with_lists and column not in offer.namesakes
-            if (with_lists and not self.separator) or not self._may_hold_items(column)
-        }
+        others = [col for col in columns if col not in with_lists and col not in candidates.like_truth]
+        if self.separator or not with_lists:
+            others = [column for column in others if not self._may_hold_items(column)]
+        return dict.fromkeys(others, "not sets")
 
-    def methods(self, columns: Sequence[CaseColumn], offer: Offer) -> list[Method]:
+    def methods(self, columns: Sequence[CaseColumn], candidates: Candidates) -> list[Method]:
         # JSON gives the keys of an object columns of their own, and leaves the cell blank.
-        for column in offer.columns:
+        for column in candidates.columns:
             if any(column.name.startswith(f"{taken.name}.") for taken in columns):
                 raise column.error(
-                    int(column.blank().argmin()), "It is an object, not a list. Put it in [ ]."
+                    int(column.cells.blank().argmin()), "It is an object, not a list. Put it in [ ]."
                 )
-        return super().methods(columns, offer)
+        return super().methods(columns, candidates)
 
     def read(self, method: Method) -> tuple[Sets, Sequence[Note]]:
         column = method.columns[0]
@@ -90,7 +91,7 @@ class ItemReader(Reader[Sets]):
 
     def _may_hold_items(self, column: CaseColumn) -> bool:
         """Text is a method's if it is headed so, or has any item of the truth."""
-        if role(column) in MARKED:
+        if column.role in PREDICTING:
             return column.kind != "fractions" or self.truth.columns[0].kind == "fractions"
         parts = (part for text in column.texts for part in self._cut(text))
         return not self._true_texts.isdisjoint(map(self._spelled, parts))
@@ -111,7 +112,7 @@ class ItemReader(Reader[Sets]):
             return list(cells)
         return [self._items(cell, column, row) for row, cell in enumerate(cells)]
 
-    def _items(self, cell: Any, column: CaseColumn, row: int) -> Collection[Any]:
+    def _items(self, cell: object, column: CaseColumn, row: int) -> Collection[object]:
         if isinstance(cell, COLLECTIONS):
             return cell.tolist() if isinstance(cell, np.ndarray) else cell
         text = as_text(cell)
@@ -129,13 +130,11 @@ class ItemReader(Reader[Sets]):
 
     def _sets(self, lists: Sets, column: CaseColumn) -> Sets:
         is_loose = self.spelling == "loose"
-        if (
-            not is_loose
-            and self.class_key is None
-            and set(map(type, chain.from_iterable(lists))) <= {str, int}
-        ):
+        needs_work = is_loose or self.class_key is not None
+        if not needs_work and set(map(type, chain.from_iterable(lists))) <= {str, int}:
             return lists
-        frozen, sets = _loosely if is_loose else _exactly, list[Collection[Any]]()
+        frozen = _loosely if is_loose else _exactly
+        sets: list[Collection[object]] = []
         for row, items in enumerate(lists):
             try:
                 found = list(map(frozen, items))
@@ -149,7 +148,7 @@ class ItemReader(Reader[Sets]):
             sets.append([item for item in found if item != ""] if is_loose else found)
         return sets
 
-    def _class_of(self, item: Any) -> str:
+    def _class_of(self, item: object) -> str:
         where = str(self.class_key)
         if isinstance(item, dict) and where in item:
             found = item[where]
@@ -170,21 +169,15 @@ class ItemReader(Reader[Sets]):
             return
         forms, true = ({*map(_form, chain.from_iterable(side))} for side in (lists, self._given))
         if forms.isdisjoint(true):
-            loose = (
-                [Answer({"spelling": "loose"}, 'read "1" as 1')]
-                if forms | true == {"text", "numbers"}
-                else []
-            )
+            answers = [Answer({"spelling": "exact"}, "count them all as wrong")]
+            if forms | true == {"text", "numbers"}:
+                answers.insert(0, Answer({"spelling": "loose"}, 'read "1" as 1'))
             # Keys that differ from item to item may be the answers themselves.
             wanted = min(true) if len(true) == 1 else "the task has them"
-            raise InputError(
-                f"{column.place}: Its items are {min(forms)}. Give them as {wanted}.",
-                *loose,
-                Answer({"spelling": "exact"}, "count them all as wrong"),
-            )
+            raise InputError(f"{column.place}: Its items are {min(forms)}. Give them as {wanted}.", *answers)
 
 
-def _in_order(truth: Mapping[Any, Any], methods: Any) -> dict[Any, list[Any]]:
+def _in_order(truth: Mapping[object, object], methods: object) -> dict[object, list[object]]:
     """Each method's sets by their cases, as the truth has them."""
     if not isinstance(methods, Mapping) or not all(isinstance(sets, Mapping) for sets in methods.values()):
         raise InputError("The truth is a dict of cases. Give each method as one too, by the method's name.")
@@ -205,7 +198,7 @@ def _has_lists(column: CaseColumn) -> bool:
     )
 
 
-def _parsed(text: str) -> Collection[Any] | None:
+def _parsed(text: str) -> Collection[object] | None:
     """A list as JSON, Python or NumPy writes it. NumPy leaves out the commas."""
     try:
         try:
@@ -217,7 +210,7 @@ def _parsed(text: str) -> Collection[Any] | None:
     return value if isinstance(value, list | tuple | set) else None
 
 
-def _exactly(item: Any) -> Hashable:
+def _exactly(item: object) -> Hashable:
     """The keys of an object may come in any order, and the parts of a list may not."""
     if isinstance(item, bool):
         return bool, item  # Python takes true for 1.
@@ -230,7 +223,7 @@ def _exactly(item: Any) -> Hashable:
     return tuple(map(_exactly, item)) if isinstance(item, Iterable) else item
 
 
-def _loosely(item: Any) -> Hashable:
+def _loosely(item: object) -> Hashable:
     if isinstance(item, dict):
         return frozenset(zip(item, map(_loosely, item.values()), strict=True))
     if isinstance(item, set | frozenset):
@@ -238,7 +231,7 @@ def _loosely(item: Any) -> Hashable:
     return tuple(map(_loosely, item)) if isinstance(item, COLLECTIONS) else key(as_text(item))
 
 
-def _form(item: Any) -> str:
+def _form(item: object) -> str:
     if isinstance(item, dict):
         return f"objects with the keys {listed(sorted(map(str, item)), most=20)}"
     if isinstance(item, COLLECTIONS):

@@ -1,4 +1,4 @@
-"""Predictions that a caller holds as arrays."""
+"""Read predictions that a caller holds as arrays, lists or frames of any library: hence `Any`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -8,13 +8,13 @@ import numpy as np
 from betastar.core.arrays import Array
 from betastar.core.threads import mapped
 from betastar.errors import Answer, InputError
-from betastar.model.arguments import is_path, several
+from betastar.model.arguments import is_path
+from betastar.readers.cases.checks import check_once
 from betastar.readers.cases.columns import COLLECTIONS, CaseColumn
-from betastar.readers.cases.entries import Cases, check_named, read_offer
 from betastar.readers.cases.headings import class_name
-from betastar.readers.cases.join import check_once
-from betastar.readers.cases.methods import Method, Offer, Prediction, Reader
+from betastar.readers.cases.methods import Candidates, Method, Prediction, Reader
 from betastar.readers.cases.options import CaseOptions
+from betastar.readers.cases.read import Cases, check_named, read_entry
 from betastar.readers.cases.scores import ScoreReader
 from betastar.readers.cases.spellings import differences
 from betastar.readers.cases.truth import Truth
@@ -24,7 +24,10 @@ from betastar.words import listed, quoted
 
 
 def from_arrays(
-    y_true: Any, predictions: Any, make_reader: Callable[[Truth], Reader[Prediction]], options: CaseOptions
+    y_true: object,
+    predictions: object,
+    make_reader: Callable[[Truth], Reader[Prediction]],
+    options: CaseOptions,
 ) -> Cases[Prediction]:
     """Cases are matched by position, as in scikit-learn."""
     if is_path(predictions) or options.has_truth_file:
@@ -33,37 +36,40 @@ def from_arrays(
     ids, by = arrays.named(options.id, "id"), arrays.named(options.by, "group")
     cluster = next(iter(arrays.named(options.cluster, "cluster")), None)
     check_once(ids, by)
-    reader = make_reader(truth := Truth.of(arrays.truth, ids, by, cluster, {}, options))
+    truth = Truth(arrays.truth, options, by, cluster).named_by(ids).without_ignored()
+    reader = make_reader(truth)
     if hasattr(predictions, "columns"):
         columns = [column.take(truth.rows) for column in arrays.columns(predictions, "The frame")]
-        entry = read_offer(reader, Offer("The frame", _without_truth(columns, truth)))
+        entry = read_entry(reader, Candidates("The frame", _without_truth(columns, truth)))
         check_named(options, [entry], "The frame")
-        return Cases(reader, entry.predictions, (*entry.notes, *truth.notes))
-    given, chosen = _by_name(predictions, "method"), list(map(str, several(options.methods)))
+        return Cases(truth, reader.true, entry.predictions, (*entry.notes, *truth.notes))
+    methods = _methods(_by_name(predictions, "method"), arrays, reader)
+    results = mapped(reader.read, methods, len(truth))
+    read = {method.name: prediction for method, (prediction, _) in zip(methods, results, strict=True)}
+    return Cases(truth, reader.true, read, truth.notes)
+
+
+def _methods(given: Mapping[str, object], arrays: "_Arrays", reader: Reader[Prediction]) -> list[Method]:
+    chosen, rows = reader.truth.options.method_names, reader.truth.rows
     if absent := [name for name in chosen if name not in given]:
         raise InputError(f"There is no method {listed(absent)}. Choose among {listed(given, most=30)}.")
     if not given:
         raise InputError("There are no predictions. Give at least one method.")
     methods = [arrays.method(given[name], name, reader) for name in dict.fromkeys(chosen or given)]
-    methods = [
-        method._replace(columns=[col.take(truth.rows) for col in method.columns]) for method in methods
-    ]
-    if reader.goes_by_class and not all(method.classes for method in methods):
-        columns = [method.columns[0] for method in methods]
-        if absent := [column.name for column in columns if not reader.by_class([column])]:
-            raise InputError(f'{listed(absent)} names no class. Give scores for each, named like "svm_cat".')
-        methods = reader.by_class(columns)
-    found = mapped(reader.read, methods, len(truth))
-    return Cases(
-        reader, {method.name: read for method, (read, _) in zip(methods, found, strict=True)}, truth.notes
-    )
+    methods = [method._replace(columns=[col.take(rows) for col in method.columns]) for method in methods]
+    if not reader.goes_by_class or all(method.classes for method in methods):
+        return methods
+    columns = [method.columns[0] for method in methods]
+    if absent := [column.name for column in columns if not reader.by_class([column])]:
+        raise InputError(f'{listed(absent)} names no class. Give scores for each, named like "svm_cat".')
+    return reader.by_class(columns)
 
 
 def _without_truth(columns: list[CaseColumn], truth: Truth) -> list[CaseColumn]:
     """The truth may have been taken from the frame, as in `frame.label`."""
     true = truth.columns[0]
     others = [column for column in columns if column.name != true.name]
-    if len(truth.columns) > 1 or len(others) in (0, len(columns)) or several(truth.options.methods):
+    if len(truth.columns) > 1 or len(others) in (0, len(columns)) or truth.options.method_names:
         return columns
     if any(differences(column, true).any() for column in columns if column not in others):
         raise InputError(
@@ -76,23 +82,25 @@ def _without_truth(columns: list[CaseColumn], truth: Truth) -> list[CaseColumn]:
 class _Arrays:
     """Makes columns of arrays, and holds each to the truth's length, form and index."""
 
-    def __init__(self, y_true: Any, has_items: bool) -> None:
+    def __init__(self, y_true: object, has_items: bool) -> None:
         self.index: Any = None
-        self.has_items = has_items
-        self.length, self.as_sets = 0, has_items or _holds_sets(y_true)
+        """That of the first object of pandas."""
+        self.length = 0
+        self.has_items, self.as_sets = has_items, has_items or _holds_sets(y_true)
         name = "" if hasattr(y_true, "columns") else str(getattr(y_true, "name", None) or "y_true")
         self.truth = self.columns(y_true, "y_true", name, self.as_sets)
 
-    def named(self, given: Any, noun: str) -> list[CaseColumn]:
+    def named(self, given: object, noun: str) -> list[CaseColumn]:
         if given is None or (isinstance(given, tuple | str) and given in ((), "none")):
             return []
         if hasattr(given, "columns"):
             return self.columns(given, noun)
         return [self.columns(part, quoted(name), name)[0] for name, part in _by_name(given, noun).items()]
 
-    def method(self, values: Any, name: str, reader: Reader[Prediction]) -> Method:
-        truth, columns = self.truth, self.columns(values, place := quoted(name), name, self.as_sets)
-        if len(truth) == 1 < len(columns) and isinstance(reader, ScoreReader):
+    def method(self, values: object, name: str, reader: Reader[Prediction]) -> Method:
+        truth, place = self.truth, quoted(name)
+        columns = self.columns(values, place, name, self.as_sets)
+        if len(truth) == 1 and len(columns) > 1 and isinstance(reader, ScoreReader):
             return reader.of_matrix(name, columns)
         if len(columns) != len(truth):
             raise InputError(
@@ -129,7 +137,7 @@ class _Arrays:
         places = [f"{place}, column {quoted(heading)}" for heading in names] if len(parts) > 1 else [place]
         return list(map(CaseColumn, names, parts, places))
 
-    def _check_index(self, values: Any, place: str) -> None:
+    def _check_index(self, values: object, place: str) -> None:
         """pandas would match such objects by their index, and scikit-learn by position."""
         index: Any = getattr(values, "index", None)
         if not hasattr(index, "equals"):
@@ -143,13 +151,13 @@ class _Arrays:
             )
 
 
-def _by_name(given: Any, noun: str) -> dict[str, Any]:
+def _by_name(given: object, noun: str) -> dict[str, object]:
     if isinstance(given, Mapping):
         return {str(name): values for name, values in given.items()}
     return {str(getattr(given, "name", None) or noun): given}
 
 
-def _holds_sets(rows: Any) -> bool:
+def _holds_sets(rows: object) -> bool:
     """Nested lists do, unless they are one column or a matrix of 0 and 1. A sparse matrix is read as sets."""
     if not (isinstance(rows, list | tuple) and rows and isinstance(rows[0], list | tuple | np.ndarray)):
         return hasattr(rows, "tolil")

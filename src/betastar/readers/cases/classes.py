@@ -1,4 +1,4 @@
-"""What each label counts as: positive, negative, a class, or no label at all."""
+"""What each label counts as: positive, negative, a class, or no label at all. Cells become codes here."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,15 @@ from betastar.core.grouping import group_by
 from betastar.errors import Answer, InputError
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.options import CaseOptions
-from betastar.readers.cases.spellings import BINARY, NUMBER, by_key, is_fraction, joined_labels, key, key_for
+from betastar.readers.cases.spellings import (
+    NUMBER,
+    ZERO_AND_ONE,
+    by_key,
+    is_fraction,
+    joined_labels,
+    key,
+    key_for,
+)
 from betastar.spelling import command, option
 from betastar.words import listed, quoted
 
@@ -19,6 +27,8 @@ CLASS_LIMIT = 20_000
 UNLABELLED = re.compile(
     r"-(1|9+|100)|unk(nown)?|un(label+ed|sure|certain|clear)|tbd|pending|indeterminate|skip(ped)?|ignored?|-+"
 )
+_USUAL_NEGATIVES = "0", "-1"
+"""Beside either, 1 is positive with no option."""
 INVALID = -1
 """The code of an answer that is no label."""
 AS_INVALID = (
@@ -30,7 +40,7 @@ AS_INVALID = (
 class Classes:
     """The truth's labels as codes: 0 is negative, and k + 1 is the class `names[k]`, or 1 any positive."""
 
-    def __init__(self, truth: CaseColumn, options: CaseOptions, is_multilabel: bool = False) -> None:
+    def __init__(self, truth: CaseColumn, options: CaseOptions, is_multilabel: bool) -> None:
         self.truth, self.options, self.is_multilabel = truth, options, is_multilabel
         self.key = key_for(options.spelling)
         self.positive = by_key(options.pos_label, options.spelling)
@@ -41,24 +51,34 @@ class Classes:
         self._check_labels()
         if options.is_binary and not (self.positive or self.negative):
             self.positive = self._usual_positive()
-        # Where only the predictions use the positive label, the negative one says what the truth's is.
-        is_other_word = self.positive.keys().isdisjoint(self.labels) and self.negative.keys() & self.labels
-        counted = [
-            label for label in self.labels if label in self.positive or is_other_word or not self.positive
-        ]
-        counted = [label for label in counted if label not in self.negative]
+        counted = self._counted_labels()
         self.names = tuple(self.labels[label] for label in counted)
         self.other = 1 if options.is_binary else len(counted) + 1
         """The code of an answer that is none of the classes, and yet not negative."""
         self._unnamed = 0 if self.positive else self.other
         """That of a label which no option names."""
+        self.known = self._codes_by_key(counted)
+
+    def _counted_labels(self) -> list[str]:
+        """Those of the truth that are positive, or classes."""
+        rest = [label for label in self.labels if label not in self.negative]
+        positive = [label for label in rest if label in self.positive]
+        # Where only the predictions use the positive label, the negative one says what the truth's is.
+        if not self.positive or (not positive and len(rest) < len(self.labels)):
+            return rest
+        return positive
+
+    def _codes_by_key(self, counted: Sequence[str]) -> dict[str, int]:
+        """Each step overrides those before it."""
+        codes: dict[str, int] = {}
         # A sample may hold one class alone, and a method can still predict the other.
-        partners = [label for pair in BINARY if pair >= self.labels.keys() - {""} for label in pair]
-        self.known = {label: int(label == "1") * self._unnamed for label in partners}
-        """The code of each label, by its key. Each line below overrides those before it."""
-        self.known |= dict.fromkeys(self.labels, self._unnamed)
-        self.known |= dict.fromkeys(self.negative, 0) | dict.fromkeys(self.positive, self.other)
-        self.known |= {label: min(code, self.other) for code, label in enumerate(counted, 1)}
+        for negative in _USUAL_NEGATIVES:
+            if self.labels.keys() <= {"", negative, "1"}:
+                codes |= {negative: 0, "1": self._unnamed}
+        codes |= dict.fromkeys(self.labels, self._unnamed)
+        codes |= dict.fromkeys(self.negative, 0)
+        codes |= dict.fromkeys(self.positive, self.other)
+        return codes | {label: min(code, self.other) for code, label in enumerate(counted, 1)}
 
     def codes(self, column: CaseColumn) -> Array:
         """Booleans in a task of two, unless some answers are no label and that is allowed: see INVALID."""
@@ -70,7 +90,7 @@ class Classes:
         # A column of scores is refused on a sample, before a million of them are told apart.
         if column.sample.kind == "fractions":
             self._lookup(column.sample)
-        lookup, places = self._lookup(column), column.coded[0]
+        lookup, places = self._lookup(column), column.codes
         if not self.options.is_binary or INVALID in lookup:
             return np.array(lookup, np.min_scalar_type(-self.other - 1)).take(places)
         if places.dtype == np.bool_ and lookup[0] != lookup[1]:
@@ -91,44 +111,43 @@ class Classes:
             return True
         # Free text is passed over by its length, rather than spelled out cell by cell.
         longest = max(map(len, known), default=0) + len("LABEL_**")
-        short = (
-            column.cells
-            if column.cells.is_typed
-            else column.cells.take(column.cells.written_as(f".{{1,{longest}}}"))
-        )
+        short = column.cells
+        if not short.is_typed:
+            short = short.take(short.written_as(f".{{1,{longest}}}"))
         return not known.isdisjoint(map(self.key_of, short.coded[1]))
 
     def sorted_labels(self) -> list[str]:
         """As scikit-learn has them in `classes_`."""
-        if set(self.labels) < BINARY[0]:
+        if set(self.labels) < ZERO_AND_ONE:
             return ["0", "1"]
         are_words = isinstance(self.truth.cells.values[0], str)
         return sorted(self.labels.values()) if are_words else list(self.labels.values())
 
     def check_use(self, predictions: Iterable[CaseColumn]) -> None:
         """Stop at a label that was named and that nobody uses, or at a true one that may be no class."""
-        named = self.positive | self.negative
-        rest = [label for label in self.labels if label not in named]
-        absent = [label for label in named if label not in self.labels and len(self.labels) > 1]
-        is_open = self.options.is_binary and len(rest) > 1
-        doubtful = list(filter(self._may_be_no_class, rest)) if len(self.labels) > 2 else []
-        names_both = self.options.is_binary and all(
-            side.keys() & self.labels for side in (self.positive, self.negative)
-        )
-        if not (absent or doubtful or is_open or names_both):
-            return
-        predicted = {self.key_of(text) for column in predictions for text in column.texts}
-        # Methods that answer in 0 and 1 may have no use for one of the two.
-        used = predicted | BINARY[0] if predicted & BINARY[0] & set(absent) else predicted
-        if unused := [named[label] for label in absent if label not in used]:
+        named, is_binary = self.positive | self.negative, self.options.is_binary
+        unnamed = [label for label in self.labels if label not in named]
+        absent = [label for label in named if label not in self.labels] if len(self.labels) > 1 else []
+        doubtful = list(filter(self._may_be_no_class, unnamed)) if len(self.labels) > 2 else []
+        pools_labels = is_binary and len(unnamed) > 1
+        # Listing the labels of every method takes time, which only these doubts are worth.
+        is_needed = absent or doubtful or pools_labels
+        predicted = {self.key_of(text) for col in predictions for text in col.texts} if is_needed else set()
+
+        unused = [label for label in absent if label not in predicted]
+        if predicted & ZERO_AND_ONE & set(absent):  # Methods that answer in 0 and 1 may use only one.
+            unused = [label for label in unused if label not in ZERO_AND_ONE]
+        if unused:
             raise InputError(
-                f"{self.truth.place}: No case has the label {listed(unused)}. "
+                f"{self.truth.place}: No case has the label {listed(named[label] for label in unused)}. "
                 f"Choose among {listed(self.labels.values(), most=8)}."
             )
-        if names_both and rest:
-            raise self._stray(rest, "is named neither as positive nor as negative")
-        is_task_of_two = is_open and bool(predicted) and len(predicted.intersection(rest)) < 2
-        strays = [label for label in (rest if is_task_of_two else doubtful) if label not in predicted]
+        names_both_sides = self.positive.keys() & self.labels and self.negative.keys() & self.labels
+        if is_binary and names_both_sides and unnamed:
+            raise self._stray(unnamed, "is named neither as positive nor as negative")
+        if pools_labels and predicted and len(predicted.intersection(unnamed)) < 2:
+            doubtful = unnamed  # The methods take it for a task of two labels.
+        strays = [label for label in doubtful if label not in predicted]
         if strays and not self.is_multilabel:
             raise self._stray(strays, "is predicted by no method" if predicted else "may be no class")
 
@@ -163,7 +182,7 @@ class Classes:
             )
         if "" in self.labels and "" not in self.positive | self.negative:
             text = self.labels[""]
-            negative = [text, *(self.labels[label] for label in ("0", "-1") if label in self.labels)]
+            negative = [text, *(self.labels[label] for label in _USUAL_NEGATIVES if label in self.labels)]
             raise truth.error(
                 truth.first(text),
                 "The label is missing.",
@@ -187,7 +206,8 @@ class Classes:
                     )
 
     def _usual_positive(self) -> dict[str, str]:
-        if not self.is_multilabel and any(pair >= set(map(key, self.labels)) for pair in BINARY):
+        keys = set(map(key, self.labels))
+        if not self.is_multilabel and any(keys <= {negative, "1"} for negative in _USUAL_NEGATIVES):
             return {label: text for label, text in self.labels.items() if key(label) == "1"} or {"1": "1"}
         texts = [self.labels[label] for label in self.labels if not UNLABELLED.fullmatch(key(label))]
         answers = [Answer({"pos_label": [text]}, "this is the label to find") for text in texts[:8]]
@@ -201,9 +221,8 @@ class Classes:
     def _may_be_no_class(self, label: str) -> bool:
         """A mark for no label, or another label with stray punctuation."""
         bare = re.sub(r"[.\s_]|\b-\b", "", label)
-        return bool(UNLABELLED.fullmatch(label)) or (
-            bare != label and bare in self.labels and not is_fraction(label)
-        )
+        is_misspelled = bare != label and bare in self.labels and not is_fraction(label)
+        return is_misspelled or bool(UNLABELLED.fullmatch(label))
 
     def _stray(self, strays: list[str], cause: str) -> InputError:
         texts, is_binary = [self.labels[label] for label in strays], self.options.is_binary
@@ -266,14 +285,15 @@ class Classes:
         cause = "The label is missing. Give one for every case."
         if self.key(text):
             cause = f"{quoted(text)} is none of the task's labels. Correct it."
-        are_flags = other_words and set(map(key, other_words)) <= BINARY[0]
-        if are_flags and self.options.is_binary and BINARY[0].isdisjoint(self.known):
+        are_flags = other_words and ZERO_AND_ONE.issuperset(map(key, other_words))
+        if are_flags and self.options.is_binary and ZERO_AND_ONE.isdisjoint(self.known):
             return cause, [Answer({"pos_label": ["1"], "neg_label": ["0"]}, "1 is positive, and 0 negative")]
         if len(other_words) > 1 or self.options.score_of:
             return cause, ()
-        joined = None if self.is_multilabel else joined_labels([text, *self.labels.values()])
-        cut = [Answer({"label_separator": joined[1]}, "it is several labels")] if joined else []
-        return cause, [*cut, *AS_INVALID]
+        if not self.is_multilabel and (joined := joined_labels([text, *self.labels.values()])):
+            _, mark = joined
+            return cause, [Answer({"label_separator": mark}, "it is several labels"), *AS_INVALID]
+        return cause, AS_INVALID
 
 
 def _in_order(label: str) -> tuple[bool, float, str]:

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
-from betastar.core.arrays import Array, Bools, Ints
+from betastar.core.arrays import Array, Ints
 from betastar.core.grouping import coded, distinct_values
 from betastar.errors import Answer, InputError
+from betastar.readers.cases.headings import PREDICTING, Role, role_of
 from betastar.readers.cells import Cells, SeriesCells, numbered
 from betastar.readers.numbers import read_numbers
+from betastar.readers.table import plain
 from betastar.words import quoted
+
+if TYPE_CHECKING:
+    import polars as pl
 
 SAMPLE = 1000
 SLOTS = 2**16
@@ -81,14 +86,33 @@ class CaseColumn:
             return "whole"
         return "empty" if cells.blank().all() else "text"
 
+    @cached_property
+    def role(self) -> Role:
+        """That of its heading, unless its kind rules it out: fractions are no ids or groups."""
+        role = role_of(self.name)
+        may_be_ruled_out = role in (Role.ID, Role.GROUP) and plain(self.name) != "id"
+        return Role.UNKNOWN if may_be_ruled_out and self.kind == "fractions" else role
+
+    @property
+    def may_hold_labels(self) -> bool:
+        return self.kind in ("text", "whole")
+
+    @property
+    def may_name_cases(self) -> bool:
+        return self.role not in PREDICTING and self.kind != "fractions"
+
     @property
     def texts(self) -> list[str]:
-        """The distinct ones."""
-        return self.coded[1]
+        """The distinct ones. Only they are looked at one by one."""
+        return self._coded[1]
+
+    @property
+    def codes(self) -> Array:
+        """Each row's place among the `texts`."""
+        return self._coded[0]
 
     @cached_property
-    def coded(self) -> tuple[Array, list[str]]:
-        """Each row's place among the distinct texts, and those texts. Only they are looked at one by one."""
+    def _coded(self) -> tuple[Array, list[str]]:
         values = self.cells.values
         if self.cells.is_typed:
             codes, distinct = _coded_numbers(values)
@@ -111,21 +135,18 @@ class CaseColumn:
         return self.distinct == len(self)
 
     @cached_property
-    def series(self) -> Any:
+    def series(self) -> "pl.Series":
         """Its text in polars, for a join."""
         import polars as pl
 
         if not isinstance(self.cells, SeriesCells):
             return pl.Series(self.cells.text, dtype=pl.String)
-        text = self.cells.values.str.strip_chars().fill_null("")
+        text: pl.Series = self.cells.values.str.strip_chars().fill_null("")
         return text.str.normalize("NFC") if text.str.contains("[^[:ascii:]]").any() else text
-
-    def blank(self) -> Bools:
-        return self.cells.blank()
 
     def first(self, text: str) -> int:
         """The first row that holds a text."""
-        return int((self.coded[0] == self.texts.index(text)).argmax())
+        return int((self.codes == self.texts.index(text)).argmax())
 
 
 def count_distinct(columns: Sequence[CaseColumn]) -> int:
@@ -133,6 +154,10 @@ def count_distinct(columns: Sequence[CaseColumn]) -> int:
     if len(columns) == 1 or columns[0].is_unique:
         return columns[0].distinct
     return int(numbered([column.cells for column in columns], len(columns[0])).max()) + 1
+
+
+def tell_apart(columns: Sequence[CaseColumn]) -> bool:
+    return bool(columns) and count_distinct(columns) == len(columns[0])
 
 
 def _coded_numbers(values: Array) -> tuple[Array, Array]:

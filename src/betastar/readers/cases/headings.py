@@ -1,4 +1,4 @@
-"""What a heading says of its column."""
+"""What a heading says of its column: its role, its method and its class. No cell is looked at here."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class Role(Enum):
     UNKNOWN = "unknown"
 
 
-MARKED = (Role.PREDICTION, Role.SCORE)
+PREDICTING = (Role.PREDICTION, Role.SCORE)
 
 _TRUTH = "(ground ?)?truth|gt|gold|true|actual"
 _PREDICTION = "preds?|predict(ed|ions?)?|guess|y ?hat|y ?pred"
@@ -70,15 +70,12 @@ def role_of(heading: str) -> Role:
     return next((role for role, pattern in _ROLES if re.fullmatch(pattern, words)), Role.UNKNOWN)
 
 
-def names_truth(heading: str) -> bool:
-    return role_of(heading) is Role.TRUTH
-
-
 def is_known(heading: str) -> bool:
     """Whether it shows its row to be a header. Any short text may end in "name" or "number"."""
-    found = role_of(heading)
-    spaces = 0 if found is Role.ID and not heading.casefold().endswith("id") else 2
-    return found in (Role.TRUTH, Role.ID, *MARKED) and heading.count(" ") <= spaces
+    role = role_of(heading)
+    if role is Role.ID and not heading.casefold().endswith("id"):
+        return " " not in heading
+    return role in (Role.TRUTH, Role.ID, *PREDICTING) and heading.count(" ") <= 2
 
 
 def hints_at_truth(heading: str) -> bool:
@@ -100,7 +97,7 @@ def stem(heading: str) -> str:
 def answers_to(heading: str, truth: str) -> bool:
     """Whether a prediction is headed by a column's name, as "pred_5c_svm" is by "true_5c"."""
     task = stem(class_name(truth))
-    is_prediction = role_of(heading) in MARKED and role_of(truth) not in MARKED
+    is_prediction = role_of(heading) in PREDICTING and role_of(truth) not in PREDICTING
     return is_prediction and bool(task) and f" {task} " in f" {stem(heading)} "
 
 

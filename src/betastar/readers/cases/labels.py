@@ -1,4 +1,4 @@
-"""A method's labels, or the truth's, as the codes of classes."""
+"""The reader of labels: a method's, or the truth's, as the codes of classes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from betastar.errors import Answer
 from betastar.readers.cases.classes import AS_INVALID, INVALID
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import Role
-from betastar.readers.cases.methods import Method, Offer, Reader, Reasons
-from betastar.readers.cases.plan import role
+from betastar.readers.cases.methods import Candidates, Method, Reader, Reasons
+from betastar.readers.cases.options import Invalid
 from betastar.readers.cases.spellings import is_fraction, key, members
 from betastar.readers.cases.truth import Note, Truth
 from betastar.words import quoted
@@ -41,23 +41,23 @@ class LabelReader(Reader[Coded]):
 
     def __init__(self, truth: Truth) -> None:
         super().__init__(truth)
-        self.true = true_codes(truth)
+        self._true = true_codes(truth)
 
-    def unfit(self, columns: Sequence[CaseColumn], offer: Offer) -> Reasons:
+    @property
+    def true(self) -> Coded:
+        return self._true
+
+    def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:
         if self.goes_by_class:
             return {}
-        fit = [column for column in columns if column in offer.namesakes or self._has_labels(column)]
+        fit = [column for column in columns if column in candidates.like_truth or self._has_labels(column)]
         # A prediction in other words is read, and stops the run, or another column would be ranked for it.
-        if not any(role(column) is Role.PREDICTION for column in fit):
-            headed = [
-                col for col in columns if role(col) is Role.PREDICTION and col.kind in ("text", "whole")
-            ]
-            fit += [column for column in headed if offer.is_submission or not offer.stem(column)]
-        stems = {offer.stem(column) for column in fit if role(column) is not Role.SCORE}
-        reasons = {
-            column: "a score" for column in fit if role(column) is Role.SCORE and offer.stem(column) in stems
-        }
-        return reasons | {
+        if not any(column.role is Role.PREDICTION for column in fit):
+            headed = [col for col in columns if col.role is Role.PREDICTION and col.may_hold_labels]
+            fit += [column for column in headed if candidates.is_submission or not candidates.stem(column)]
+        stems = {candidates.stem(column) for column in fit if column.role is not Role.SCORE}
+        scores = [column for column in fit if column.role is Role.SCORE and candidates.stem(column) in stems]
+        return dict.fromkeys(scores, "a score") | {
             column: "scores, not labels" if column.kind == "fractions" else "not the truth's labels"
             for column in columns
             if column not in fit
@@ -91,12 +91,14 @@ def _coded(truth: Truth, columns: Sequence[CaseColumn], true: Coded | None) -> C
         return _of_flags(truth, columns, is_truth=true is None)
     rows, labels = members(columns[0], options) if truth.holds_sets else (None, columns[0])
     codes = truth.classes.codes(labels)
-    if true is None or not options.invalid or not (invalid := codes == INVALID).any():
+    if true is None or not options.invalid or codes.dtype == np.bool_:
         return Coded(codes, rows, 0, labels)
+    invalid = codes == INVALID
     if options.invalid == "negative":
         codes[invalid] = 0
-    elif options.is_binary:
-        codes[invalid] = ~true.flags(1, len(truth))[invalid if rows is None else rows[invalid]]
+    elif options.is_binary:  # The wrong answer is the opposite of the truth.
+        cases = invalid if rows is None else rows[invalid]
+        codes[invalid] = ~true.flags(1, len(truth))[cases]
     else:
         codes[invalid] = truth.classes.other
     return Coded(codes, rows, int(invalid.sum()), labels)
@@ -104,24 +106,30 @@ def _coded(truth: Truth, columns: Sequence[CaseColumn], true: Coded | None) -> C
 
 def _of_flags(truth: Truth, columns: Sequence[CaseColumn], is_truth: bool) -> Coded:
     """From one column of 0 and 1 for each class."""
-    found, invalid = [], 0
+    cases, invalid = [], 0
     for column, true in zip(columns, truth.columns, strict=True):
         flags = _flags(column, is_truth, truth.options.invalid)
-        invalid += int(np.count_nonzero(unread := flags == INVALID))
+        unread = flags == INVALID
+        invalid += int(np.count_nonzero(unread))
         if truth.options.invalid == "wrong":
-            flags[unread] = _flags(true, True, None)[unread] == 0
-        found.append(np.flatnonzero(flags == 1))
-    codes = truth.classes.codes(truth.classes.truth).repeat(list(map(len, found)))
-    return Coded(codes, np.concatenate(found), invalid)
+            flags[unread] = _flags(true, is_truth=True, invalid=None)[unread] == 0
+        cases.append(np.flatnonzero(flags == 1))
+    codes = truth.classes.codes(truth.classes.truth).repeat(list(map(len, cases)))
+    return Coded(codes, np.concatenate(cases), invalid)
 
 
-def _flags(column: CaseColumn, is_truth: bool, invalid: str | None) -> Array:
+def _flags(column: CaseColumn, is_truth: bool, invalid: Invalid | None) -> Array:
+    # Scores are refused on the sample, before a million of them are told apart.
     for part in column.sample, column:
         lookup = [FLAGS.get(key(text), INVALID) for text in part.texts]
-        are_scores = INVALID in lookup and any(map(is_fraction, part.texts))
-        if INVALID in lookup and (is_truth or not invalid or are_scores):
-            text = part.texts[lookup.index(INVALID)]
-            ways = [Answer({"ignore": [text]}, "leave such cases out")] if is_truth else AS_INVALID
-            cause = f"{quoted(text)} is neither 0 nor 1. Correct it."
-            raise part.error(part.first(text), cause, *([] if are_scores else ways))
-    return np.array(lookup, np.int8).take(column.coded[0])
+        if INVALID not in lookup:
+            continue
+        text = part.texts[lookup.index(INVALID)]
+        row, cause = part.first(text), f"{quoted(text)} is neither 0 nor 1. Correct it."
+        if any(map(is_fraction, part.texts)):
+            raise part.error(row, cause)
+        if is_truth:
+            raise part.error(row, cause, Answer({"ignore": [text]}, "leave such cases out"))
+        if not invalid:
+            raise part.error(row, cause, *AS_INVALID)
+    return np.array(lookup, np.int8).take(column.codes)

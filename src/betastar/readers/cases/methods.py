@@ -7,10 +7,9 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from betastar.core.grouping import group_by
 from betastar.errors import Answer, InputError
-from betastar.model.arguments import several
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import (
-    MARKED,
+    PREDICTING,
     Role,
     answers_to,
     class_name,
@@ -19,7 +18,6 @@ from betastar.readers.cases.headings import (
     splits,
     stem,
 )
-from betastar.readers.cases.plan import role
 from betastar.readers.cases.spellings import differences
 from betastar.readers.cases.truth import Note, Truth
 from betastar.readers.submissions import OrganiserError
@@ -30,8 +28,6 @@ from betastar.words import listed, phrase, quoted
 Prediction = TypeVar("Prediction")
 Reasons = dict[CaseColumn, str]
 """Why each of some columns is no method."""
-
-_OTHER_USES = (Role.ROW_NUMBER, Role.ID, Role.GROUP, Role.SETTING)
 
 
 class Method(NamedTuple):
@@ -44,7 +40,10 @@ class Method(NamedTuple):
 
     @property
     def role(self) -> Role:
-        return role_of(self.name) if self.classes else role(self.columns[0])
+        return role_of(self.name) if self.classes else self.columns[0].role
+
+    def is_called(self, name: str) -> bool:
+        return plain(name) in map(plain, [self.name, *(column.name for column in self.columns)])
 
     def columns_of(self, classes: Sequence[str], noun: str) -> list[CaseColumn]:
         if absent := [name for name in classes if name not in self.classes]:
@@ -54,14 +53,14 @@ class Method(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class Candidates:
     """The columns of one file or frame that have no other use, with a row for each of the truth's cases."""
 
     place: str
     columns: Sequence[CaseColumn]
     has_header: bool = True
     is_submission: bool = False
-    namesakes: Sequence[CaseColumn] = ()
+    like_truth: Sequence[CaseColumn] = ()
     """In a submission, those that are headed like the truth."""
     beside_truth: Sequence[str] = ()
     """The other headings in the truth's file."""
@@ -69,19 +68,24 @@ class Offer:
     """The file's first column, if no other names its cases."""
 
     def stem(self, column: CaseColumn) -> str:
-        return stem(column.name) if self.has_header and column not in self.namesakes else ""
+        return stem(column.name) if self.has_header and column not in self.like_truth else ""
 
 
 class Reader(ABC, Generic[Prediction]):
-    """What one command takes for a prediction. Making one checks the truth."""
+    """What one command takes for a prediction. Making one checks the truth, so no entry is blamed for it."""
 
     holds: ClassVar[str]
 
     def __init__(self, truth: Truth) -> None:
         self.truth = truth
 
+    @property
     @abstractmethod
-    def unfit(self, columns: Sequence[CaseColumn], offer: Offer) -> Reasons:
+    def true(self) -> Prediction:
+        """The truth in the form of a prediction."""
+
+    @abstractmethod
+    def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:
         """Those that are of another kind, or only accompany a method's column."""
 
     @abstractmethod
@@ -93,19 +97,20 @@ class Reader(ABC, Generic[Prediction]):
 
     def class_of(self, text: str) -> str | None:
         """The class that part of a heading names."""
-        names = [true.name for true in self.truth.columns]
-        return next(
-            (class_name(name) for name in names if plain(text) in (plain(name), plain(class_name(name)))),
-            None,
-        )
+        for true in self.truth.columns:
+            if plain(text) in (plain(true.name), plain(class_name(true.name))):
+                return class_name(true.name)
+        return None
 
     @property
     def goes_by_class(self) -> bool:
         """Whether a method has a column for each class."""
         return len(self.truth.columns) > 1
 
-    def methods(self, columns: Sequence[CaseColumn], offer: Offer) -> list[Method]:
-        return self.by_class(columns) if self.goes_by_class else [Method(col.name, [col]) for col in columns]
+    def methods(self, columns: Sequence[CaseColumn], candidates: Candidates) -> list[Method]:
+        if self.goes_by_class:
+            return self.by_class(columns)
+        return [Method(column.name, [column]) for column in columns]
 
     def by_class(self, columns: Sequence[CaseColumn]) -> list[Method]:
         """The methods whose headings each name a class, as "svm_cat" and "svm_dog" do."""
@@ -118,137 +123,132 @@ class Reader(ABC, Generic[Prediction]):
         return [Method(name or "method", [*parts.values()], [*parts]) for name, parts in found.items()]
 
 
-def choose_methods(reader: Reader[Prediction], offer: Offer) -> tuple[list[Method], list[Note]]:
+def choose_methods(reader: Reader[Prediction], candidates: Candidates) -> tuple[list[Method], list[Note]]:
     """A file that has none of the methods that are named goes by its headings."""
-    if named := _named(reader, offer):
-        return named, _left_out(dict.fromkeys(offer.columns, "not named"), named)
-    reasons = {column: use for column in offer.columns if (use := _other_use(column, offer, reader.truth))}
-    free = [column for column in offer.columns if column not in reasons]
-    unfit = reader.unfit(free, offer)
+    if named := _named(reader, candidates):
+        return named, _left_out(dict.fromkeys(candidates.columns, "not named"), named)
+    uses = {column: _other_use(column, candidates, reader.truth) for column in candidates.columns}
+    reasons = {column: use for column, use in uses.items() if use}
+    free = [column for column in candidates.columns if column not in reasons]
     if reader.goes_by_class:
-        unfit = {
-            col: 'not headed by a class, as in "svm_cat"' for col in free if not reader.by_class([col])
-        } | unfit
-    fit = [column for column in free if column not in unfit]
-    # To read the one column that can be meant says best what is wrong with it.
-    meant = [column for column in free if column in offer.namesakes or role(column) in MARKED] or free
-    methods = reader.methods(fit or (meant if len(meant) == 1 else []), offer)
+        classless = [column for column in free if not reader.by_class([column])]
+        reasons |= dict.fromkeys(classless, 'not headed by a class, as in "svm_cat"')
+    reasons |= reader.unfit(free, candidates)
+    fit = [column for column in free if column not in reasons]
+    if not fit:
+        # To read the one column that can be meant says best what is wrong with it.
+        meant = [col for col in free if col in candidates.like_truth or col.role in PREDICTING] or free
+        fit = meant if len(meant) == 1 else []
+    methods = reader.methods(fit, candidates)
     if not methods:
-        raise _no_method(reader, offer, reasons | unfit)
-    taken = _submitted(methods, offer) if offer.is_submission else methods
-    _check_headings(taken, offer)
-    _check_no_copy(taken, methods, offer, reader.truth)
-    return taken, _left_out(dict.fromkeys(offer.columns, "not the prediction") | reasons | unfit, taken)
+        raise _no_method(reader, candidates, reasons)
+    taken = _submitted(methods, candidates) if candidates.is_submission else methods
+    _check_headings(taken, candidates)
+    if len(methods) > 1:
+        _check_no_copy(taken, methods, candidates, reader.truth)
+    return taken, _left_out(dict.fromkeys(candidates.columns, "not the prediction") | reasons, taken)
 
 
-def ranking(methods: Sequence[Method], effect: str) -> Answer:
+def naming(methods: Sequence[Method], effect: str) -> Answer:
+    """The answer that names just these methods."""
     return Answer({"methods": [column.name for method in methods for column in method.columns]}, effect)
 
 
-def is_called(method: Method, name: object) -> bool:
-    headings = [method.name, *(column.name for column in method.columns)]
-    return plain(str(name)) in map(plain, headings)
-
-
-def _named(reader: Reader[Prediction], offer: Offer) -> list[Method]:
+def _named(reader: Reader[Prediction], candidates: Candidates) -> list[Method]:
     """By their headings; or where a method has a column for each class, by what those share."""
-    shared = reader.by_class(offer.columns) if reader.goes_by_class else []
+    by_class = reader.by_class(candidates.columns) if reader.goes_by_class else []
     columns: list[CaseColumn] = []
-    for name in map(str, several(reader.truth.options.methods)):
-        found = [column for column in offer.columns if column.name == name]
-        found = found or [column for column in offer.columns if plain(column.name) == plain(name) != ""]
-        columns += found or [column for method in shared if method.name == name for column in method.columns]
-    return reader.methods(list(dict.fromkeys(columns)), offer)
+    for name in reader.truth.options.method_names:
+        exact = [column for column in candidates.columns if column.name == name]
+        alike = [column for column in candidates.columns if plain(column.name) == plain(name) != ""]
+        shared = [column for method in by_class if method.name == name for column in method.columns]
+        columns += exact or alike or shared
+    return reader.methods(list(dict.fromkeys(columns)), candidates)
 
 
-def _other_use(column: CaseColumn, offer: Offer, truth: Truth) -> str | None:
-    if column in offer.namesakes or not offer.has_header:
+def _other_use(column: CaseColumn, candidates: Candidates, truth: Truth) -> str | None:
+    if column in candidates.like_truth or not candidates.has_header:
         return None
-    if (found := role(column)) in _OTHER_USES:
-        return found.value
-    if found not in MARKED:
-        is_copied = offer.is_submission and column.name in offer.beside_truth
+    if column.role in (Role.ROW_NUMBER, Role.ID, Role.GROUP, Role.SETTING):
+        return str(column.role.value)
+    if column.role not in PREDICTING:
+        is_copied = candidates.is_submission and column.name in candidates.beside_truth
         return "the truth's file has it too" if is_copied else None
     # Where "toxic_pred" answers the truth "toxic", "rude_pred" answers a column "rude".
-    task, *several_tasks = (true.name for true in truth.columns)
-    if several_tasks or answers_to(column.name, task):
+    task = truth.columns[0].name
+    if len(truth.columns) > 1 or answers_to(column.name, task):
         return None
-    tasks = [heading for heading in offer.beside_truth if answers_to(column.name, heading)]
-    is_answered = tasks and any(answers_to(other.name, task) for other in offer.columns)
-    return f"it predicts {quoted(tasks[0])}" if is_answered else None
+    other_tasks = [heading for heading in candidates.beside_truth if answers_to(column.name, heading)]
+    if other_tasks and any(answers_to(other.name, task) for other in candidates.columns):
+        return f"it predicts {quoted(other_tasks[0])}"
+    return None
 
 
-def _submitted(methods: list[Method], offer: Offer) -> list[Method]:
+def _submitted(methods: list[Method], candidates: Candidates) -> list[Method]:
     """Its columns that are headed as predictions, or else the one that is headed like the truth."""
-    alike = [method for method in methods if method.columns[0] in offer.namesakes]
-    marked = [method for method in methods if method.role in MARKED]
+    if headed := [method for method in methods if method.role in PREDICTING]:
+        return headed
     # Whole numbers beside a fraction may be its labels, or the scores themselves.
-    kinds = {method.columns[0].kind == "fractions" for method in methods}
-    if not marked and (len(kinds) > 1 or not offer.has_header) and len(methods) > 1:
-        answers = [ranking([method], "this is the prediction") for method in methods]
-        raise InputError(f"{offer.place}: Several columns may be the prediction. Keep one.", *answers)
-    return marked or alike or methods
+    is_mixed = len({method.columns[0].kind == "fractions" for method in methods}) > 1
+    if len(methods) > 1 and (is_mixed or not candidates.has_header):
+        answers = [naming([method], "this is the prediction") for method in methods]
+        raise InputError(f"{candidates.place}: Several columns may be the prediction. Keep one.", *answers)
+    return [method for method in methods if method.columns[0] in candidates.like_truth] or methods
 
 
-def _check_no_copy(taken: list[Method], methods: list[Method], offer: Offer, truth: Truth) -> None:
-    """A column that is headed like the truth and equals it may be perfect, or have been copied along."""
-    for method in taken if len(methods) > 1 else ():
-        is_alike = (
-            method.columns[0] in offer.namesakes
-            or method.role is Role.TRUTH
-            or (method.role not in MARKED and hints_at_truth(method.name))
-        )
-        true = {class_name(column.name): column for column in truth.columns}
-        pairs = zip(
-            method.columns,
-            [true[name] for name in method.classes if name in true] or truth.columns,
-            strict=False,
-        )
-        if is_alike and not any(differences(column, true).any() for column, true in pairs):
-            others = [other for other in methods if other is not method]
-            raise OrganiserError(
-                f"{offer.place}: {quoted(method.columns[0].name)} may be perfect, or a copy of the truth.",
-                ranking(taken, "it is a prediction"),
-                ranking(others, "it is a copy"),
-            )
-
-
-def _check_headings(methods: list[Method], offer: Offer) -> None:
+def _check_headings(methods: list[Method], candidates: Candidates) -> None:
     """Stop at a column that may describe the case: a measurement, or one unlike the predictions beside it."""
-    is_any_marked = any(method.role in MARKED for method in methods)
+    is_any_headed = any(method.role in PREDICTING for method in methods)
 
     def is_doubtful(method: Method) -> bool:
         column = method.columns[0]
-        if method.role in MARKED or column in offer.namesakes:
+        if method.role in PREDICTING or column in candidates.like_truth:
             return False
-        may_be_ids = column is offer.first and column.kind == "whole" and len(column) > 2 and column.is_unique
-        if is_any_marked or method.role is Role.MEASUREMENT:
+        if is_any_headed or method.role is Role.MEASUREMENT:
             return True
-        return len(methods) > 1 and (may_be_ids or plain(method.name) == "class")
+        if len(methods) == 1:
+            return False
+        may_be_ids = column is candidates.first and column.kind == "whole" and len(column) > 2
+        return (may_be_ids and column.is_unique) or plain(method.name) == "class"
 
     if doubtful := list(filter(is_doubtful, methods)):
         sure = [method for method in methods if not is_doubtful(method)]
         names = listed(method.name for method in doubtful)
         raise InputError(
-            f"{offer.place}: {names} may describe the case rather than predict it.",
-            *([ranking(sure, "rank the rest")] if sure else []),
-            ranking(methods, "rank all"),
+            f"{candidates.place}: {names} may describe the case rather than predict it.",
+            *([naming(sure, "rank the rest")] if sure else []),
+            naming(methods, "rank all"),
         )
 
 
-def _no_method(reader: Reader[Prediction], offer: Offer, reasons: Reasons) -> InputError:
-    has = f" It has {_explained(reasons)}." if reasons else ""
+def _check_no_copy(taken: list[Method], methods: list[Method], candidates: Candidates, truth: Truth) -> None:
+    """A column that is headed like the truth and equals it may be perfect, or have been copied along."""
+    by_class = {class_name(column.name): column for column in truth.columns}
+    for method in taken:
+        has_hint = method.role not in PREDICTING and hints_at_truth(method.name)
+        if not (has_hint or method.role is Role.TRUTH or method.columns[0] in candidates.like_truth):
+            continue
+        true = [by_class[name] for name in method.classes if name in by_class] or truth.columns
+        if not any(differs.any() for differs in map(differences, method.columns, true)):
+            name = quoted(method.columns[0].name)
+            raise OrganiserError(
+                f"{candidates.place}: {name} may be perfect, or a copy of the truth.",
+                naming(taken, "it is a prediction"),
+                naming([other for other in methods if other is not method], "it is a copy"),
+            )
+
+
+def _no_method(reader: Reader[Prediction], candidates: Candidates, reasons: Reasons) -> InputError:
+    sentences = [f"No column holds predicted {reader.holds}."]
+    if reasons:
+        sentences.append(f"It has {_explained(reasons)}.")
     other = "scores" if reader.holds == "labels" else "labels"
-    headed = [column for column in offer.columns if column.name and not reader.unfit([column], offer)]
-    return InputError(
-        f"{offer.place}: No column holds predicted {reader.holds}.{has} For {other}, use {command(other)}."
-        + ("" if offer.is_submission else f" A file of the truth alone goes in {option('truth_file')}."),
-        *(
-            ranking([Method(column.name, [column])], "rank it")
-            for column in headed
-            if not reader.goes_by_class
-        ),
-    )
+    sentences.append(f"For {other}, use {command(other)}.")
+    if not candidates.is_submission:
+        sentences.append(f"A file of the truth alone goes in {option('truth_file')}.")
+    fit = [column for column in candidates.columns if column.name and not reader.unfit([column], candidates)]
+    answers = [] if reader.goes_by_class else [Answer({"methods": [col.name]}, "rank it") for col in fit]
+    return InputError(f"{candidates.place}: {' '.join(sentences)}", *answers)
 
 
 def _left_out(reasons: Reasons, methods: Sequence[Method]) -> list[Note]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, get_args
 
 from betastar.errors import InputError
 from betastar.model.arguments import several
@@ -12,11 +12,10 @@ from betastar.spelling import option
 from betastar.words import quoted
 
 Invalid = Literal["wrong", "negative"]
-_CHOICES = {
-    "invalid": ("wrong", "negative"),
-    "spelling": ("exact", "loose"),
-    "score_of": ("positive", "predicted"),
-}
+Spelling = Literal["exact", "loose"]
+ScoreOf = Literal["positive", "predicted"]
+Heading = str | re.Pattern[str]
+"""A column's heading, or a pattern that its `plain` form may match."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,37 +29,48 @@ class CaseOptions:
     average: Average | None = None
     each_class: bool = False
     label_separator: str | None = None
-    by: Any = None
-    cluster: Any = None
-    id: Any = None
+    by: object = None
+    cluster: object = None
+    id: object = None
     methods: str | Sequence[str] | None = None
     header: int | str | None = None
     keep: str | Sequence[str] = ()
-    spelling: Literal["exact", "loose"] | None = None
-    score_of: Literal["positive", "predicted"] | None = None
+    spelling: Spelling | None = None
+    score_of: ScoreOf | None = None
     lower_is_positive: bool = False
     keep_going: bool = False
-    extra: Sequence[str | re.Pattern[str]] = ()
-    """Other columns that the caller wants, such as the time. A pattern may match no plain heading."""
+    truth_file: object = None
+    encoding: str = "utf-8-sig"
+    sheet: str | None = None
+
+    truth_headings: Sequence[str] = ()
+    """`y_true`, where it names columns."""
+    extra: Sequence[Heading] = ()
+    """Other columns that a reader wants, such as the time. A pattern need not match any."""
     has_items: bool = False
     """Each case has a list of items, so that a list of lists is one column, and never a matrix."""
     warm_up: bool = False
     """Let the scores that are missing before a column's first one through, as NaN."""
-    truth_file: Any = None
-    encoding: str = "utf-8-sig"
-    sheet: str | None = None
 
     def __post_init__(self) -> None:
-        for name, choices in _CHOICES.items():
-            if (given := getattr(self, name)) not in (None, *choices):
-                raise InputError(f"{option(name)} is {quoted(str(given))}. Choose {' or '.join(choices)}.")
+        check_choice("invalid", self.invalid, Invalid)
+        check_choice("spelling", self.spelling, Spelling)
+        check_choice("score_of", self.score_of, ScoreOf)
         if self.label_separator == "":
             raise InputError(f"The separator is empty. Give one, as in {option('label_separator', ';')}.")
 
     @property
-    def headings(self) -> list[str | re.Pattern[str]]:
-        """Those of the groups, the clusters and the extra columns."""
-        return [*several(self.by), *several(self.cluster), *self.extra]
+    def method_names(self) -> list[str]:
+        return list(map(str, several(self.methods)))
+
+    @property
+    def id_headings(self) -> list[str]:
+        return [name for name in dict.fromkeys(several(self.id)) if name != "none"]
+
+    @property
+    def names_ids(self) -> bool:
+        """It may also say that there are none."""
+        return bool(several(self.id))
 
     @property
     def has_truth_file(self) -> bool:
@@ -70,3 +80,9 @@ class CaseOptions:
     def is_binary(self) -> bool:
         """Whether the labels only tell positive from negative, rather than one class from another."""
         return not self.each_class and self.average in (None, "binary")
+
+
+def check_choice(keyword: str, given: str | None, literal: object) -> None:
+    choices = get_args(literal)
+    if given is not None and given not in choices:
+        raise InputError(f"{option(keyword)} is {quoted(str(given))}. Choose {' or '.join(choices)}.")

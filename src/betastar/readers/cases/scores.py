@@ -1,17 +1,21 @@
-"""A method's scores as exact numbers, however they are written."""
+"""The reader of scores: exact numbers, however they are written, and the tasks of two classes they make."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from betastar.core.arrays import Array, Floats
+from betastar.core.arrays import Array, Bools, Floats, Ints
 from betastar.errors import Answer, InputError
+from betastar.model.averaging import class_key
+from betastar.model.counts.table import Key
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import Role, role_of, splits, stem
 from betastar.readers.cases.labels import true_codes
-from betastar.readers.cases.methods import Method, Offer, Reader, Reasons, ranking
-from betastar.readers.cases.plan import role
+from betastar.readers.cases.methods import Candidates, Method, Reader, Reasons, naming
+from betastar.readers.cases.read import Cases
 from betastar.readers.cases.spellings import WORDS, key
 from betastar.readers.cases.truth import Note, Truth
 from betastar.readers.cells import Cells
@@ -26,6 +30,42 @@ _SIDES = {"pos": True, "positive": True, "neg": False, "negative": False}
 _AS_IT_IS = Answer({"score_of": "positive"}, "it is the positive class's score")
 
 
+class Task(NamedTuple):
+    """One of two classes: there is one for each group, and for each class where all are asked for."""
+
+    key: Key
+    truth: Bools
+    scores: Mapping[str, Array]
+    """Empty if no column holds scores for the class."""
+    case: Callable[[int], str]
+    """What the case of a row is called."""
+    clusters: Ints | None
+    classes: tuple[str, ...] = ()
+    """Those to average over. Each case then has a row for each, in `truth` and in `scores`."""
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredCases(Cases[Scores]):
+    def tasks(self) -> Iterator[Task]:
+        options, all_clusters = self.truth.options, self.truth.clusters()
+        for group, rows in self.truth.groups() or [({}, None)]:
+            case = self.truth.columns[0].take(rows).case
+            some = slice(None) if rows is None else rows
+            clusters = None if all_clusters is None else all_clusters[some]
+            if options.is_binary or options.each_class:
+                for name, flags in self.true.items():
+                    scores = {
+                        method: given[name][some] for method, given in self.methods.items() if name in given
+                    }
+                    yield Task(class_key(group, name) if name else group, flags[some], scores, case, clusters)
+            else:
+                scores = {
+                    method: _interleaved(given.values(), some) for method, given in self.methods.items()
+                }
+                flags = _interleaved(self.true.values(), some)
+                yield Task(group, flags, scores, case, clusters, tuple(self.true))
+
+
 class ScoreReader(Reader[Scores]):
     holds = "scores"
 
@@ -37,7 +77,12 @@ class ScoreReader(Reader[Scores]):
                 Answer({"each_class": True}, "rank each class"),
                 Answer({"average": "macro"}, "average the classes"),
             )
-        true_codes(truth)  # So that a fault in it is laid on no entry.
+        self._true = true_codes(truth)
+
+    @property
+    def true(self) -> Scores:
+        names = self.truth.classes.names if self.goes_by_class else [""]
+        return {name: self._true.flags(code, len(self.truth)) for code, name in enumerate(names, 1)}
 
     @property
     def goes_by_class(self) -> bool:
@@ -46,46 +91,53 @@ class ScoreReader(Reader[Scores]):
     def class_of(self, text: str) -> str | None:
         if len(self.truth.columns) > 1:
             return super().class_of(text)
-        side = text if not self.goes_by_class and text.casefold() in _SIDES else None
-        return self.truth.classes.labels.get(self.truth.classes.key(text), side)
+        classes = self.truth.classes
+        if classes.key(text) in classes.labels:
+            return classes.labels[classes.key(text)]
+        return text if not self.goes_by_class and text.casefold() in _SIDES else None
 
-    def unfit(self, columns: Sequence[CaseColumn], offer: Offer) -> Reasons:
+    def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:
         reasons: Reasons = {}
         for column in columns:
             # A bare "probability" is read whatever it holds, or its labels would be ranked in its place.
-            is_meant = role(column) is Role.SCORE and not offer.stem(column)
+            is_meant = column.role is Role.SCORE and not candidates.stem(column)
             if column.kind == "empty" or (column.kind == "text" and not is_meant):
                 reasons[column] = "not scores"
         if self.goes_by_class:
             return reasons
         numbers = [column for column in columns if column not in reasons]
-        stems = {offer.stem(col) for col in numbers if role(col) is Role.SCORE or col.kind == "fractions"}
+        stems = {candidates.stem(col) for col in numbers if col.role is Role.SCORE or col.kind == "fractions"}
         for method in self.by_class(numbers):
-            if others := self._other_classes(method, offer):
+            if others := self._other_classes(method, candidates):
                 reasons |= dict.fromkeys(others, "another class's score")
                 stems.add("" if method.name == "method" else stem(method.name))
                 numbers = [column for column in numbers if column not in method.columns]
-        labels = [column for column in numbers if column.kind == "whole" and role(column) is not Role.SCORE]
+        labels = [column for column in numbers if column.kind == "whole" and column.role is not Role.SCORE]
         # A bare "predicted" names no method, so it belongs with whatever is headed as a score.
-        if any(role(column) is Role.SCORE for column in columns if column not in reasons):
+        if any(column.role is Role.SCORE for column in columns if column not in reasons):
             stems.add("")
-        return reasons | {column: "labels" for column in labels if offer.stem(column) in stems}
+        return reasons | {column: "labels" for column in labels if candidates.stem(column) in stems}
 
-    def methods(self, columns: Sequence[CaseColumn], offer: Offer) -> list[Method]:
+    def methods(self, columns: Sequence[CaseColumn], candidates: Candidates) -> list[Method]:
         if self.goes_by_class:
             return self.by_class(columns)
-        labels = {offer.stem(column): column for column in offer.columns if self._are_labels(column, offer)}
-        beside = {column: labels.get(offer.stem(column)) for column in columns}
-        return [
-            Method(col.name, [col], labels=None if found is col else found) for col, found in beside.items()
-        ]
+        labels = {
+            candidates.stem(column): column
+            for column in candidates.columns
+            if self._are_labels(column, candidates)
+        }
+        methods = []
+        for column in columns:
+            beside = labels.get(candidates.stem(column))
+            methods.append(Method(column.name, [column], labels=None if beside is column else beside))
+        return methods
 
     def read(self, method: Method) -> tuple[Scores, Sequence[Note]]:
         options, names, column = self.truth.options, self.truth.classes.names, method.columns[0]
         if self.goes_by_class:
             wanted = [name for name in names if name in method.classes or not options.each_class]
-            return dict(zip(wanted, map(scores_of, method.columns_of(wanted, self.holds)), strict=True)), ()
-        scores = scores_of(column, options.warm_up)
+            return dict(zip(wanted, map(_scores_of, method.columns_of(wanted, self.holds)), strict=True)), ()
+        scores = _scores_of(column, options.warm_up)
         if not method.labels or options.score_of == "positive":
             return {"": scores}, ()
         name, labels = quoted(column.name), quoted(method.labels.name)
@@ -99,15 +151,16 @@ class ScoreReader(Reader[Scores]):
 
     def of_matrix(self, name: str, columns: Sequence[CaseColumn]) -> Method:
         """What `predict_proba` gives: a column for each label, in sorted order unless they are headed."""
-        classes, headings = self.truth.classes, [column.name for column in columns]
-        is_headed = headings != list(map(str, range(len(columns))))
-        names = (
-            [self.class_of(heading) or "" for heading in headings] if is_headed else classes.sorted_labels()
-        )
+        headings = [column.name for column in columns]
+        if headings == list(map(str, range(len(columns)))):
+            names = self.truth.classes.sorted_labels()
+        else:
+            names = [self.class_of(heading) or "" for heading in headings]
         if len(names) == len(columns) and all(names):
             if self.goes_by_class:
                 return Method(name, columns, names)
-            if len(positive := self._positive(Method(name, columns, names))) == 1 and _add_up(columns):
+            positive = self._positive(Method(name, columns, names))
+            if len(positive) == 1 and _add_up(columns):
                 return Method(name, positive)
         raise InputError(
             f"{quoted(name)} has {len(columns)} columns, but not one for each label that add up to 1. "
@@ -122,10 +175,8 @@ class ScoreReader(Reader[Scores]):
             if classes.known.get(classes.key(name), _SIDES.get(name.casefold()))
         ]
 
-    def _other_classes(self, method: Method, offer: Offer) -> list[CaseColumn]:
+    def _other_classes(self, method: Method, candidates: Candidates) -> list[CaseColumn]:
         """Of columns that end in the truth's labels, all but the positive class's."""
-        # "model_0" and "model_1" may be two methods. With a "model_2" that is no class's, they are.
-        ends = [end for column in offer.columns for start, end in splits(column.name) if start == method.name]
         positive = self._positive(method)
         if not positive and role_of(method.name) is Role.SCORE and not self.truth.options.lower_is_positive:
             column = method.columns[0]
@@ -134,28 +185,30 @@ class ScoreReader(Reader[Scores]):
                 Answer({"methods": [column.name], "lower_is_positive": True}, "flag its low scores"),
                 Answer({"methods": [column.name]}, "flag its high scores"),
             )
-        if not len(positive) == 1 < len(method.columns) or sum(map(str.isdecimal, ends)) > len(
-            method.columns
-        ):
+        if len(positive) != 1 or len(method.columns) == 1:
+            return []
+        # "model_0" and "model_1" may be two methods. With a "model_2" that is no class's, they are.
+        parts = (part for column in candidates.columns for part in splits(column.name))
+        numbered = [end for start, end in parts if start == method.name and end.isdecimal()]
+        if len(numbered) > len(method.columns):
             return []
         if role_of(method.name) is not Role.SCORE and not _add_up(method.columns):
             raise InputError(
-                f"{offer.place}: {listed(column.name for column in method.columns)} may be one method's "
+                f"{candidates.place}: {listed(column.name for column in method.columns)} may be one method's "
                 "scores for each class, but they do not add up to 1.",
-                ranking([Method("", positive)], "it is the positive class's score"),
-                ranking([method], "each is a method"),
+                naming([Method("", positive)], "it is the positive class's score"),
+                naming([method], "each is a method"),
             )
         return [column for column in method.columns if column not in positive]
 
-    def _are_labels(self, column: CaseColumn, offer: Offer) -> bool:
+    def _are_labels(self, column: CaseColumn, candidates: Candidates) -> bool:
         """Whether a column holds the labels that some method predicts."""
-        if role(column) not in (Role.PREDICTION, Role.TRUTH, Role.UNKNOWN) or column.kind not in (
-            "text",
-            "whole",
-        ):
+        if column.role not in (Role.PREDICTION, Role.TRUTH, Role.UNKNOWN) or not column.may_hold_labels:
             return False
         # A pipeline heads its answer "label", and may give it in words of its own.
-        is_headed = column in offer.namesakes or role(column) is Role.PREDICTION or column.name == "label"
+        is_headed = (
+            column in candidates.like_truth or column.role is Role.PREDICTION or column.name == "label"
+        )
         return is_headed or self.truth.classes.occur_in(column)
 
     def _from_confidence(self, column: CaseColumn, scores: Array, labels: CaseColumn) -> Array | None:
@@ -193,21 +246,28 @@ class ScoreReader(Reader[Scores]):
         return np.where(flagged, scores, np.round(certain - scores.astype(np.float64), decimals))
 
 
+def _interleaved(columns: Iterable[Array], rows: Ints | slice) -> Array:
+    return np.column_stack([column[rows] for column in columns]).ravel()
+
+
 def _add_up(columns: Sequence[CaseColumn]) -> bool:
     return np.allclose(
         sum(read_numbers([column.cells], "score")[0].values for column in columns), 1, atol=0.02
     )
 
 
-def scores_of(column: CaseColumn, warm_up: bool = False) -> Array:
+def _scores_of(column: CaseColumn, warm_up: bool = False) -> Array:
     """Numbers keep their type. Text becomes float64, or int64 where that alone is exact."""
     scores: Array = column.cells.values if column.cells.is_typed else _parsed(column)
     if np.isnan(scores.min()):
         is_missing = np.isnan(scores)
         start = int(is_missing.argmin()) if warm_up else 0
-        if start and not is_missing[start:].any() and not any(map(key, column.cells.take(slice(start)).text)):
+        if is_missing[start:].any():
+            row = start + int(is_missing[start:].argmax())
+        elif any(map(key, column.cells.take(slice(start)).text)):
+            row = 0  # What stands before the first score is text, and not blank.
+        else:
             return scores
-        row = start + int(is_missing[start:].argmax()) if is_missing[start:].any() else 0
         text = column.cells.at(row)
         cause = f"{quoted(text)} is not a number" if key(text) else f"The score is {text or 'missing'}"
         advice = f" For labels, use {command('labels')}." if is_missing.all() and key(text) else ""
@@ -221,8 +281,9 @@ def scores_of(column: CaseColumn, warm_up: bool = False) -> Array:
 def _parsed(column: CaseColumn) -> Floats:
     values, percent, doubtful = read_numbers([column.cells], "score")[0]
     if doubtful.any():
+        row = int(doubtful.argmax())
         raise column.error(
-            row := int(doubtful.argmax()),
+            row,
             f"The mark in {column.cells.at(row)} may set off decimals or thousands. "
             "Save the scores with decimal points, and no other marks.",
         )

@@ -1,4 +1,4 @@
-"""Labels and sets of labels, however they are spelled."""
+"""Labels and sets of labels, however they are spelled. All spellings of a label share one key."""
 
 import re
 import unicodedata
@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -15,13 +16,13 @@ from betastar.core.grouping import Coder
 from betastar.errors import InputError
 from betastar.model.arguments import several
 from betastar.readers.cases.columns import COLLECTIONS, CaseColumn
-from betastar.readers.cases.options import CaseOptions
+from betastar.readers.cases.options import CaseOptions, Spelling
 from betastar.readers.cells import Cells, as_text
 from betastar.spelling import option
 
 MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"])
 WORDS = {"true": "1", "false": "0"}
-BINARY = ({"0", "1"}, {"-1", "1"})
+ZERO_AND_ONE = frozenset(["0", "1"])
 NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})(e[-+]?\d{1,2})?")
 _LIST = re.compile(r"""[\[{(]\s*(['"].*['"],?|[\d\s,]*)\s*[\]})]|set\(\)""", re.DOTALL)
 
@@ -37,14 +38,20 @@ def key(label: str) -> str:
     folded = re.sub(r"^label_(?=\d+$)", "", folded)  # What Hugging Face calls a class that has no name.
     if NUMBER.fullmatch(folded):
         return f"{(Decimal(folded.replace(',', '.')) + 0).normalize():f}"
-    return "" if folded in MISSING else WORDS.get(folded, folded if len(label) > 1 else label)
+    if folded in MISSING:
+        return ""
+    return WORDS.get(folded, folded) if len(label) > 1 else label
 
 
-def key_for(spelling: str | None) -> Callable[[str], str]:
+def keys_of(column: CaseColumn) -> set[str]:
+    return set(map(key, column.texts))
+
+
+def key_for(spelling: Spelling | None) -> Callable[[str], str]:
     return str if spelling == "exact" else key
 
 
-def by_key(given: object, spelling: str | None = None) -> dict[str, str]:
+def by_key(given: object, spelling: Spelling | None) -> dict[str, str]:
     """The labels of an option."""
     return {key_for(spelling)(text): text for text in map(as_text, several(given))}
 
@@ -56,7 +63,7 @@ def is_fraction(text: str) -> bool:
 def differences(one: CaseColumn, other: CaseColumn) -> Bools:
     """Where two columns have other labels."""
     coder = Coder[str]()
-    first, second = (coder(list(map(key, side.texts))).take(side.coded[0]) for side in (one, other))
+    first, second = (coder(list(map(key, side.texts))).take(side.codes) for side in (one, other))
     return np.asarray(first != second)
 
 
@@ -70,27 +77,34 @@ def holds_lists(column: CaseColumn) -> bool:
 
 
 def members(column: CaseColumn, options: CaseOptions) -> tuple[Ints, CaseColumn]:
-    """The labels of every case's set as one long column, and the case of each."""
+    """The case of each label in a column of sets, and those labels as one long column."""
     values = column.cells.values
-    if isinstance(values, np.ndarray) and any(
-        isinstance(cell, COLLECTIONS) for cell in column.sample.cells.values
-    ):
+    has_collections = any(isinstance(cell, COLLECTIONS) for cell in column.sample.cells.values)
+    if isinstance(values, np.ndarray) and has_collections:
         codes, cells = np.arange(len(column)), values.tolist()
     else:
-        codes, cells = column.coded
-    sets, key_of = [_parts(cell, options.label_separator) for cell in cells], key_for(options.spelling)
-    are_flags = {label for found in sets for label in found} == BINARY[0] and not options.label_separator
-    if are_flags and len(widths := {len(found) for found in sets}) == 1 and widths != {1}:
+        codes, cells = column.codes, column.texts
+    sets = [_parts(cell, options.label_separator) for cell in cells]
+    if not options.label_separator:
+        _check_no_flags(sets, column)
+    key_of = key_for(options.spelling)
+    sets = [list({key_of(label): label for label in labels if key_of(label)}.values()) for labels in sets]
+    set_sizes = np.array(list(map(len, sets)))
+    sizes, starts = set_sizes.take(codes), (set_sizes.cumsum() - set_sizes).take(codes)
+    rows = np.arange(len(column)).repeat(sizes)
+    labels = Cells.of(chain.from_iterable(sets)).take(ranges(starts, sizes))
+    # Its own cells are dropped first, so that only where each case stands is repeated.
+    places = replace(column, cells=Cells.constant("", len(column))).take(rows)
+    return rows, replace(places, cells=labels)
+
+
+def _check_no_flags(sets: Sequence[Sequence[str]], column: CaseColumn) -> None:
+    widths = set(map(len, sets))
+    if len(widths) == 1 and widths != {1} and set(chain.from_iterable(sets)) == ZERO_AND_ONE:
         raise InputError(
             f"{column.place}: Its lists may be a 0 or 1 for each class, as in [1, 0, 0]. Give each class a "
             f"column. Only if 0 and 1 are themselves the labels, give {option('label_separator', ',')}."
         )
-    sets = [list({key_of(label): label for label in found if key_of(label)}.values()) for found in sets]
-    sizes = np.array(list(map(len, sets)))
-    rows = np.arange(len(column)).repeat(counts := sizes.take(codes))
-    places = ranges((sizes.cumsum() - sizes).take(codes), counts)
-    labels = Cells.of(label for found in sets for label in found).take(places)
-    return rows, replace(replace(column, cells=Cells.constant("", len(column))).take(rows), cells=labels)
 
 
 def _parts(cell: object, separator: str | None) -> list[str]:
@@ -112,9 +126,15 @@ def joined_labels(texts: Sequence[str]) -> tuple[str, str] | None:
         sets = {text: {part.strip() for part in text.split(mark)} for text in texts}
         times = Counter(part for parts in sets.values() for part in parts)
         for text, parts in sets.items():
-            # Other marks also stand within a label, so they take more evidence.
-            is_shared = any(times[part] > 1 for part in parts)
-            is_joined = parts <= known or (mark in ";|" and is_shared) or (mark == "," and parts & known)
-            if mark in text and is_joined and not re.fullmatch(r"-?\d+,0+", text):
+            if mark not in text or re.fullmatch(r"-?\d+,0+", text):
+                continue
+            # The later marks also stand within a label, so they take more evidence.
+            if mark in ";|":
+                is_joined = any(times[part] > 1 for part in parts)
+            elif mark == ",":
+                is_joined = not known.isdisjoint(parts)
+            else:
+                is_joined = parts <= known
+            if is_joined:
                 return text, mark
     return None

@@ -1,13 +1,13 @@
-"""The truth and each method's predictions, case by case."""
+"""The cases that a plan's columns hold: their truth, their names, their groups and their clusters."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self, overload
 
 import numpy as np
 
-from betastar.core.arrays import Array, Ints
+from betastar.core.arrays import Ints
 from betastar.core.grouping import rows_by_code
 from betastar.errors import InputError
 from betastar.model.counts.table import Key
@@ -15,7 +15,7 @@ from betastar.model.groups import GROUP_LIMIT
 from betastar.readers.cases.classes import Classes
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import class_name
-from betastar.readers.cases.options import CaseOptions
+from betastar.readers.cases.options import CaseOptions, Heading
 from betastar.readers.cases.spellings import by_key, holds_lists, key_for, members
 from betastar.readers.cells import Cells, numbered
 from betastar.spelling import option
@@ -31,48 +31,37 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Truth:
-    """The cases that are not to be ignored, with all that is known of them."""
-
     columns: Sequence[CaseColumn]
     """One column of labels, or one column of 0 and 1 for each class."""
     options: CaseOptions
     by: Sequence[CaseColumn] = ()
     cluster: CaseColumn | None = None
-    extra: Mapping[Any, CaseColumn] = field(default_factory=dict)
+    extra: Mapping[Heading, CaseColumn] = field(default_factory=dict)
     rows: Ints | None = None
     """Those of the input that are cases, if some are ignored."""
     notes: tuple[Note, ...] = ()
 
-    @classmethod
-    def of(
-        cls,
-        columns: Sequence[CaseColumn],
-        ids: Sequence[CaseColumn],
-        by: Sequence[CaseColumn],
-        cluster: CaseColumn | None,
-        extra: Mapping[Any, CaseColumn],
-        options: CaseOptions,
-    ) -> Self:
-        columns = [replace(column, ids=tuple(part.cells for part in ids)) for column in columns]
-        if not (ignored := by_key(options.ignore, options.spelling)):
-            return cls(columns, options, by, cluster, extra)
-        key = key_for(options.spelling)
-        marks = [np.take([key(text) in ignored for text in col.texts], col.coded[0]) for col in columns]
-        rows, labels = np.flatnonzero(~np.any(marks, axis=0)), listed(ignored.values())
+    def named_by(self, ids: Sequence[CaseColumn]) -> Self:
+        cells = tuple(column.cells for column in ids)
+        return replace(self, columns=[replace(column, ids=cells) for column in self.columns])
+
+    def without_ignored(self) -> Self:
+        if not (ignored := by_key(self.options.ignore, self.options.spelling)):
+            return self
+        key, labels = key_for(self.options.spelling), listed(ignored.values())
+        marks = [np.take([key(text) in ignored for text in col.texts], col.codes) for col in self.columns]
+        rows = np.flatnonzero(~np.any(marks, axis=0))
         if not len(rows):
-            raise InputError(f"{columns[0].place}: Every label is {labels}. Drop {option('ignore')}.")
-        return cls(
-            [column.take(rows) for column in columns],
-            options,
-            [column.take(rows) for column in by],
-            cluster.take(rows) if cluster else None,
-            {name: column.take(rows) for name, column in extra.items()},
-            rows,
-            (
-                Note(
-                    "left out", f"Left out {counted(len(columns[0]) - len(rows), 'case')} labelled {labels}."
-                ),
-            ),
+            raise InputError(f"{self.columns[0].place}: Every label is {labels}. Drop {option('ignore')}.")
+        note = f"Left out {counted(len(self) - len(rows), 'case')} labelled {labels}."
+        return replace(
+            self,
+            columns=[column.take(rows) for column in self.columns],
+            by=[column.take(rows) for column in self.by],
+            cluster=self.cluster.take(rows) if self.cluster else None,
+            extra={name: column.take(rows) for name, column in self.extra.items()},
+            rows=rows,
+            notes=(Note("left out", note),),
         )
 
     def __len__(self) -> int:
@@ -88,7 +77,8 @@ class Truth:
         first = self.columns[0]
         if len(self.columns) > 1:
             names = Cells.of(class_name(column.name) for column in self.columns)
-            return Classes(CaseColumn("", names, first.place.rpartition(", ")[0]), self.options, True)
+            file = first.place.rpartition(", ")[0]
+            return Classes(CaseColumn("", names, file), self.options, is_multilabel=True)
         return Classes(self.labels_in(first), self.options, self.holds_sets)
 
     def labels_in(self, column: CaseColumn) -> CaseColumn:
@@ -127,13 +117,17 @@ class _Names(Sequence[str]):
     def __len__(self) -> int:
         return len(self.column)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
         return self._texts[index]
 
     @cached_property
-    def _texts(self) -> Array:
+    def _texts(self) -> list[str]:
         ids = self.column.ids or (Cells(self.column.numbers),)
-        return Cells.of(map(", ".join, zip(*(cells.text for cells in ids), strict=True))).values  # type: ignore[no-any-return]
+        return list(map(", ".join, zip(*(cells.text for cells in ids), strict=True)))
 
 
 def _numbered(columns: Sequence[CaseColumn], noun: str) -> Ints:

@@ -184,7 +184,7 @@ def _parts(column: CaseColumn | None) -> Iterator[tuple[str, Ints | None]]:
 
 
 def _constant(column: CaseColumn) -> str:
-    codes, texts = column.coded
+    codes, texts = column.codes, column.texts
     if len(texts) > 1:
         raise column.error(
             row := int((codes != codes[0]).argmax()),

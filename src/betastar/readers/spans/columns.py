@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
-from betastar.readers.cases.headings import names_truth
+from betastar.readers.cases.headings import Role, role_of
 from betastar.readers.spans.conll import Conll
 from betastar.readers.spans.offsets import SPAN_KEYS, Documents
 from betastar.readers.spans.options import SpanOptions
@@ -20,7 +20,9 @@ def true_column(file: SpanFile, heading: str | None, is_apart: bool) -> str:
         return _named(file, heading, "y_true")
     usual = _usual_keys(file)
     headed = [
-        name for name in file.header if names_truth(name) and name not in usual and file.has_spans(name)
+        name
+        for name in file.header
+        if role_of(name) is Role.TRUTH and name not in usual and file.has_spans(name)
     ]
     if len(headed) == 1:
         return headed[0]

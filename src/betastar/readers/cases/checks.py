@@ -1,0 +1,181 @@
+"""Hold the values of a table against its plan. A check can stop the run, and never chooses a reading."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from betastar.errors import Answer, InputError
+from betastar.model.arguments import several
+from betastar.readers.cases.columns import CaseColumn, tell_apart
+from betastar.readers.cases.headings import Role, role_of, stem
+from betastar.readers.cases.join import (
+    BY_ROW,
+    Join,
+    by_id,
+    fewest_ids,
+    id_differences,
+    is_same,
+    repeated_case,
+)
+from betastar.readers.cases.plan import Plan, as_truth, named_methods
+from betastar.readers.cases.spellings import differences, keys_of
+from betastar.readers.cases.truth import Truth
+from betastar.readers.cells import numbered
+from betastar.readers.submissions import OrganiserError
+from betastar.readers.table import plain
+from betastar.spelling import option
+from betastar.words import listed, quoted
+
+_SPLITS = "split", "data split", "subset", "set", "partition", "phase"
+
+
+def check_truth_heading(plan: Plan) -> None:
+    """Stop where the truth's heading has a second use, and another column could be the truth instead."""
+    options, truth = plan.options, plan.truth[0]
+    if options.truth_headings:
+        return
+    taken = [*plan.others, *named_methods(plan.sheet, options), *(plan.ids if options.names_ids else [])]
+    free = (column for column in plan.sheet.columns if column not in taken)
+    unknown = (column for column in free if column.role in (Role.UNKNOWN, Role.MEASUREMENT))
+    possible = (column for column in unknown if column.may_hold_labels)
+    bare = {role_of(column.name) for column in plan.sheet.columns if not stem(column.name)}
+    if plain(truth.name) == "class":  # Such as a passenger's, beside "survived".
+        most_labels = max(truth.distinct, len(truth) // 2)  # Free text has more.
+        rivals = [column for column in possible if column.distinct <= most_labels]
+        other_use = "only describe the case"
+    elif plain(truth.name) == "label" and Role.SCORE in bare and Role.PREDICTION not in bare:
+        # PyCaret and Hugging Face's pipelines head their answers "label" and "score".
+        labels = keys_of(truth)
+        few = (column for column in possible if column.distinct <= len(labels) + 1)
+        rivals = [column for column in few if labels <= keys_of(column)]
+        other_use = "the prediction that goes with the score"
+    else:
+        return
+    if rivals:
+        cause = f"{quoted(truth.name)} may be the truth, or {other_use}."
+        raise InputError(f"{plan.sheet.place}: {cause}", *map(as_truth, [truth, *rivals]))
+
+
+def check_one_split(plan: Plan) -> None:
+    """Pooled with the cases that a method was trained on, its test says nothing."""
+    for column in plan.sheet.columns:
+        if plain(column.name) not in _SPLITS or column in (*plan.others, *plan.truth, *plan.ids):
+            continue
+        training = [text for text in column.texts if text.casefold() in ("train", "training")]
+        if len(column.texts) > 1 and not set(training) <= set(several(plan.options.keep)):
+            raise InputError(
+                f"{column.place}: It holds {listed(column.texts)}, so training would count as a test.",
+                Answer({"by": [column.name]}, "rank each split apart"),
+                Answer({"keep": training}, "pool them all the same"),
+            )
+
+
+def check_ids(plan: Plan) -> None:
+    """Each case of the truth has ids that no other has, unless rows go by position."""
+    options = plan.options
+    if not plan.ids and options.has_truth_file and not options.names_ids:
+        raise InputError(f"{plan.sheet.place}: It has no ids to join the predictions by.", BY_ROW)
+    try:
+        check_once(fewest_ids(plan.ids), plan.by)
+    except InputError as error:
+        if options.names_ids:
+            raise
+        raise InputError(error.cause, *_past_repeats(plan)) from None
+
+
+def check_once(ids: Sequence[CaseColumn], by: Sequence[CaseColumn]) -> None:
+    if not ids:
+        return
+    if (blank := np.all([column.cells.blank() for column in ids], axis=0)).any():
+        raise ids[0].error(int(blank.argmax()), "The id is missing. Fill it in.")
+    if not tell_apart(keys := [*ids, *by]):
+        raise repeated_case(keys, numbered([column.cells for column in keys], len(ids[0])))
+
+
+def _past_repeats(plan: Plan) -> Iterator[Answer]:
+    """The ways past ids that repeat."""
+    has_truth_file = plan.options.has_truth_file
+    for column in plan.sheet.columns:
+        if column in (*plan.ids, *plan.truth, *plan.others) or column.role is Role.ROW_NUMBER:
+            continue
+        if not (column.may_name_cases and tell_apart(ids := [*plan.ids, column])):
+            continue
+        yield Answer({"id": [part.name for part in fewest_ids(ids)]}, "this tells the cases apart")
+        if not column.is_unique:
+            if column.kind == "text" and not has_truth_file:
+                yield Answer({"methods": [column.name]}, "it names the method of each row")
+            yield Answer({"by": [column.name]}, "rank each of its values apart")
+    if has_truth_file:
+        yield BY_ROW
+        return
+    yield Answer({"id": "none"}, "each row is a case")
+    if not plan.cluster and not plan.ids[0].cells.blank().any():
+        yield Answer({"cluster": plan.ids[0].name}, "rows with one id belong together")
+
+
+def check_join(plan: Plan, joined: Join, truth: Truth) -> None:
+    """What else two files have in common must agree, now that their rows are matched."""
+    _check_order(plan, joined)
+    if joined.sheet.has_header and not plan.options.names_ids:
+        _check_other_ids(plan, joined)
+    if not plan.options.has_truth_file:
+        for true in truth.columns:
+            _check_same_truth(replace(joined.sheet[true.name].take(joined.rows), ids=true.ids), true)
+
+
+def _check_order(plan: Plan, joined: Join) -> None:
+    """Stop where another column that names each case, in both files, has the names in another order."""
+    sheet = joined.sheet
+    for true in plan.sheet.columns:
+        if true in (*joined.ids, *plan.truth) or (joined.ids and true.role is Role.ROW_NUMBER):
+            continue
+        for other in sheet.namesakes([true], plan.sheet).values() if sheet.has_header else sheet.columns:
+            if not (true.is_unique and other.is_unique):
+                continue
+            if joined.ids and len(true) <= 2 and true.kind != "text":  # Two numbers may well be labels.
+                continue
+            if not is_same(other.take(joined.rows), true.take(joined.cases)) and _hold_the_same(other, true):
+                raise InputError(
+                    f"{other.place}: It has the values of {true.place} in another order, so the rows do not "
+                    f"match. Put them in one order, or give {option('id', true.name)} alone.",
+                    *([] if plan.options.names_ids else [by_id(true)]),
+                )
+
+
+def _check_other_ids(plan: Plan, joined: Join) -> None:
+    """The ids that did not join the files must agree with those that did, so that it is the same which do."""
+    namesakes = joined.sheet.namesakes(plan.sheet.columns, plan.sheet)
+    # An id under another heading than the truth's may stand for any of the truth's.
+    ids = (col for col in joined.sheet.columns if col.role is Role.ID or col in joined.ids.values())
+    renamed = [column for column in ids if column not in namesakes.values()]
+    for true in (*plan.ids, *plan.shared_ids):
+        # What is the same on every row, such as the id of a run, says nothing of the order.
+        if true in joined.ids or true.distinct == 1:
+            continue
+        for other in [namesakes[true]] if true in namesakes else renamed:
+            in_order = other.take(joined.rows)
+            differs = id_differences(in_order, true.take(joined.cases))
+            if not differs.any():
+                continue
+            is_reordered = _hold_the_same(other, true)
+            if is_reordered or true in namesakes:
+                used = [column.name for column in joined.ids]
+                raise in_order.error(
+                    int(differs.argmax()),
+                    f"With the rows matched by {listed(used) if used else 'position'}, it differs from "
+                    f"{true.place}.",
+                    *([by_id(true)] if is_reordered and true.is_unique else []),
+                    Answer({"id": used or "none"}, "match them so all the same"),
+                )
+
+
+def _hold_the_same(one: CaseColumn, other: CaseColumn) -> bool:
+    return set(one.cells.text) == set(other.cells.text)
+
+
+def _check_same_truth(column: CaseColumn, true: CaseColumn) -> None:
+    if (differs := differences(column, true)).any():
+        remedy = f"Give files of the same cases, or name the one truth with {option('truth_file')}."
+        error = column.error(int(differs.argmax()), f"The truth differs from that in {true.place}. {remedy}")
+        raise OrganiserError(error.cause)
