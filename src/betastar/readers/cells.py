@@ -5,12 +5,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from operator import not_
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, SupportsFloat
 
 import numpy as np
 
 from betastar.core.arrays import Bools, Floats, Ints
 from betastar.core.grouping import in_order_met, positions
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Rows = Ints | Bools | slice
 
@@ -20,6 +23,7 @@ class Cells:
 
     def __init__(self, values: Any) -> None:
         self.values = values
+        """An array here, and a Series in `SeriesCells`."""
         self._matches: dict[str, Bools] = {}
 
     @staticmethod
@@ -124,6 +128,8 @@ class Cells:
 class SeriesCells(Cells):
     """Cells in a polars Series of text, so that a large file is never read cell by cell."""
 
+    values: "pl.Series"
+
     def take(self, rows: Rows) -> Self:
         if isinstance(rows, np.ndarray) and rows.dtype == np.bool_:
             rows = np.flatnonzero(rows)
@@ -149,9 +155,11 @@ class SeriesCells(Cells):
 
     @cached_property
     def distinct(self) -> int:
+        if not len(self):
+            return 0
         # Sorting 64-bit hashes is several times as fast as a table of the texts.
         hashes = np.sort(self._stripped.hash().to_numpy())
-        return int(np.count_nonzero(np.diff(hashes))) + bool(len(self))
+        return int(np.count_nonzero(np.diff(hashes))) + 1
 
     def _match(self, pattern: str) -> Bools:
         return np.asarray(self._stripped.str.contains(f"(?i)^(?:{pattern})$").to_numpy())
@@ -163,12 +171,11 @@ class SeriesCells(Cells):
         return SeriesCells(self.values.str.replace_all(old, new, literal=True))
 
     @cached_property
-    def _stripped(self) -> Any:
+    def _stripped(self) -> "pl.Series":
         return self.values.str.strip_chars().fill_null("")
 
     def _strings(self) -> list[str]:
-        strings: list[str] = self._stripped.to_list()
-        return strings
+        return self._stripped.to_list()
 
 
 def numbered(columns: Sequence[Cells], length: int) -> Ints:
@@ -192,7 +199,7 @@ def _normal(text: str) -> str:
     return unicodedata.normalize("NFC", printable).replace("\N{NO-BREAK SPACE}", " ")
 
 
-def _float(cell: Any) -> float:
+def _float(cell: SupportsFloat | str) -> float:
     try:
         return float(cell)
     except (TypeError, ValueError, OverflowError):

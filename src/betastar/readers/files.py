@@ -1,4 +1,4 @@
-"""From a file, standard input or a data frame to its tables."""
+"""From a file, standard input or a data frame to its tables: which of the `formats` it is in."""
 
 import io
 import os
@@ -7,14 +7,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Literal
 
 from betastar.errors import InputError
-from betastar.model.arguments import is_path
 from betastar.readers.formats import (
     aligned,
     bulk,
-    cdnet,
     delimited,
     frames,
     latex,
@@ -28,42 +26,39 @@ from betastar.readers.numbers import digits_of
 from betastar.readers.raw import FILE_LIMIT, NO_TEXT, decode, read_bytes
 from betastar.readers.table import IsHeader, Table
 
-Tabulate = Callable[[Any, IsHeader], list[Table]]
+Tabulate = Callable[[object, IsHeader], list[Table]]
 """Makes tables of a JSON value."""
-
-
-def _one_table(value: object, is_header: IsHeader) -> list[Table]:
-    return [records.tabulate(value, is_header)]
+Syntax = Literal["json", "cdnet", "latex", "markdown", "html", "log", "plain"]
 
 
 def read_tables(
-    source: Any,
+    source: object,
     is_header: IsHeader,
     *,
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
     storage: bulk.Storage | None = None,
-    tabulate: Tabulate = _one_table,
+    tabulate: Tabulate = lambda value, is_header: [records.tabulate(value, is_header)],
 ) -> list[Table]:
     """Every table of a source. `is_header` settles which separator, or which level of JSON, is meant.
 
     With a `storage`, regular delimited text is read in bulk at every size.
     """
-    least = 1 if storage else bulk.LARGE
     if isinstance(source, list | tuple | Mapping):
         return tabulate(source, is_header)
-    if not is_path(source):
+    if not isinstance(source, str | os.PathLike):
         return [frames.read_frame(source)]
-    suffix = Path(source).suffix.lower()
-    is_streamed = encoding == "utf-8-sig" and _is_file_of(source, least)
-    if is_streamed and (table := _streamed(Path(source), is_header, storage)):
+    path, least_in_bulk = Path(source), 1 if storage else bulk.LARGE
+    suffix = path.suffix.lower()
+    is_streamed = encoding == "utf-8-sig" and _is_file_of(path, least_in_bulk)
+    if is_streamed and (table := _streamed(path, is_header, storage)):
         return [table]
     data = read_bytes(source)
     if data.startswith(workbook.SIGNATURES):
         return workbook.read(data, sheet)
     if data.startswith(b"PAR1"):
         return [frames.read_parquet(data)]
-    if len(data) >= least and not is_streamed:
+    if len(data) >= least_in_bulk and not is_streamed:
         utf8 = data if encoding == "utf-8-sig" else decode(data, encoding).encode(errors="replace")
         if table := _in_bulk(io.BytesIO(utf8), suffix, is_header, storage):
             return [table]
@@ -71,13 +66,15 @@ def read_tables(
     del data
     if not text or text.isspace():
         raise InputError("It is empty. Give a table with a header and at least one row.")
-    parser = _parser(text, suffix, is_header, tabulate)
-    tables = parser(text) if parser else []
-    return tables or _plain_tables(text, is_header) or [delimited.read(text, is_header)]
+    if tables := _by_syntax(text, suffix, is_header, tabulate):
+        return tables
+    layout = delimited.layout_of(text, is_header)
+    return _spaced_tables(text, layout, is_header) or [delimited.read(text, layout, is_header)]
 
 
-def _is_file_of(path: Any, least: int) -> bool:
-    return os.path.isfile(path) and least <= Path(path).stat().st_size <= FILE_LIMIT  # noqa: PTH113
+def _is_file_of(path: Path, least: int) -> bool:
+    # Unlike Path.is_file, this takes a name that is too long for no file.
+    return os.path.isfile(path) and least <= path.stat().st_size <= FILE_LIMIT  # noqa: PTH113
 
 
 def _streamed(path: Path, is_header: IsHeader, storage: bulk.Storage | None) -> Table | None:
@@ -89,54 +86,75 @@ def _streamed(path: Path, is_header: IsHeader, storage: bulk.Storage | None) -> 
 def _in_bulk(file: IO[bytes], suffix: str, is_header: IsHeader, storage: bulk.Storage | None) -> Table | None:
     start = file.read(delimited.SAMPLE)
     sample = start.decode("utf-8-sig", errors="replace")
-    if b"\0" in start or start.startswith(tuple(NO_TEXT)) or _parser(sample, suffix, is_header):
+    if b"\0" in start or start.startswith(tuple(NO_TEXT)) or _syntax(sample, suffix, is_header) != "plain":
         return None
     return bulk.read(file, sample, is_header, storage)
 
 
-def _parser(
-    text: str, suffix: str, is_header: IsHeader, tabulate: Tabulate = _one_table
-) -> Callable[[str], list[Table]] | None:
-    """None for delimited text. Standard input has no suffix, and ".txt" or ".xls" may hide anything."""
+def _syntax(text: str, suffix: str, is_header: IsHeader) -> Syntax:
+    """Standard input has no suffix, and ".txt" or ".xls" may hide anything."""
     start = text[:10_000].lstrip()
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{\[]|\[[-+\de.\s]+,', start):
-        return lambda text: tabulate(records.parse(text), is_header)
-    if cdnet.SIGNATURE.search(start):
-        return lambda text: [cdnet.read(text)]
+        return "json"
+    if logs.CDNET_SIGNATURE.search(start):
+        return "cdnet"
     if suffix in (".csv", ".tsv"):
-        return None
+        return "plain"
     is_markdown = suffix in (".md", ".markdown")
     if suffix == ".tex" or (latex.BEGIN.search(start) and not (is_markdown and markup.RULE.search(text))):
-        return latex.read
+        return "latex"
     if is_markdown or markup.RULE.search(start):
-        return partial(markup.read_markdown, read_code=partial(_code_tables, is_header=is_header))
+        return "markdown"
     if suffix in (".html", ".htm") or start.startswith("<"):
-        return partial(markup.read_html, read_code=partial(_code_tables, is_header=is_header))
-    return (lambda text: [logs.read_lines(text, is_header)]) if logs.is_log(start, is_header) else None
+        return "html"
+    return "log" if logs.is_log(start, is_header) else "plain"
 
 
-def _plain_tables(text: str, is_header: IsHeader) -> list[Table]:
+def _by_syntax(text: str, suffix: str, is_header: IsHeader, tabulate: Tabulate) -> list[Table]:
+    """Nothing for plain text, or for markup that has no table."""
+    match _syntax(text, suffix, is_header):
+        case "json":
+            return tabulate(records.parse(text), is_header)
+        case "cdnet":
+            return [logs.read_cdnet(text)]
+        case "latex":
+            return latex.read(text)
+        case "markdown":
+            return markup.read_markdown(text, partial(_code_tables, is_header=is_header))
+        case "html":
+            return markup.read_html(text, partial(_code_tables, is_header=is_header))
+        case "log":
+            return [logs.read_lines(text, is_header)]
+        case "plain":
+            return []
+
+
+def _spaced_tables(text: str, layout: delimited.Layout, is_header: IsHeader) -> list[Table]:
     """Those that only spaces and lines set out. None if a separator gives the header, or cuts rows alike."""
     if len(text) > aligned.LIMIT:
         return []
-    separator, top, start = delimited.layout(text[: delimited.SAMPLE], is_header)
-    widths = {len(row) for row in top if row and not row[0].startswith("#")}
-    is_cut = start is not None or (len(widths) == 1 and widths != {1})
-    if start is None and (table := logs.read_blocks(text, is_header)):
-        return aligned.read(text, is_header) or [table]
-    if is_cut and separator not in delimited.LAST_RESORTS:
-        is_padded = separator == "\t" and "\t\t" in text and len(widths - {1}) > 1
-        table = pasted.read(text, is_header) if is_padded else None
+    if layout.header is None and (blocks := logs.read_blocks(text, is_header)):
+        return aligned.read(text, is_header) or [blocks]
+    widths = {len(row) for row in layout.top if row and not row[0].startswith("#")}
+    is_cut = layout.header is not None or (len(widths) == 1 and widths != {1})
+    if is_cut and layout.separator not in delimited.LAST_RESORTS:
+        is_padded_with_tabs = layout.separator == "\t" and "\t\t" in text and len(widths - {1}) > 1
+        if not is_padded_with_tabs:
+            return []
     elif tables := aligned.read(text, is_header):
         return tables
-    else:
-        table = pasted.read(text, is_header)
+    table = pasted.read(text, is_header)
     return [table] if table else []
 
 
 def _code_tables(text: str, is_header: IsHeader) -> list[Table]:
     """Most blocks of code are no table, even if they speak of precision and recall."""
-    _, top, start = delimited.layout(text[: delimited.SAMPLE], is_header)
-    numbers = [sum(bool(digits_of(cell.strip())) for cell in row) for row in top[start or 0 :][:3]]
-    is_table = start is not None and not numbers[0] and max(numbers) > 1
-    return _plain_tables(text, is_header) or ([delimited.read(text, is_header)] if is_table else [])
+    layout = delimited.layout_of(text, is_header)
+    tables = _spaced_tables(text, layout, is_header)
+    if tables or layout.header is None:
+        return tables
+    in_header, *below = (
+        sum(bool(digits_of(cell.strip())) for cell in row) for row in layout.top[layout.header :][:3]
+    )
+    is_table = not in_header and any(numbers > 1 for numbers in below)
+    return [delimited.read(text, layout, is_header)] if is_table else []

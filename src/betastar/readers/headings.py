@@ -61,6 +61,15 @@ NAMES = (
     "architecture|network|package|variant|config(uration)?",
     "run|experiment|trial",
 )
+RUN_NAMES = "(run|file) ?name", "run (uu)?id"
+NAME_ORDER = (
+    *RUN_NAMES,
+    *(f"({noun}){ending}" for noun in NAMES for ending in ("s?( ?name)?", " id")),
+    *(f"(?!(n|nb|num|number|total) ).* ({noun})( name)?" for noun in NAMES),
+    "names?",
+    "key",
+    "id",
+)
 _SEAM = "\N{INVISIBLE SEPARATOR}"
 
 
@@ -89,6 +98,12 @@ class Quantity(NamedTuple):
         return self.spelling < len(WORDS) or not self.label
 
 
+class _Spelled(NamedTuple):
+    role: str
+    spelling: int
+    match: re.Match[str]
+
+
 @lru_cache(COLUMN_LIMIT)
 def quantity_of(heading: str) -> Quantity | None:
     """The count or rate that a heading names.
@@ -103,16 +118,15 @@ def quantity_of(heading: str) -> Quantity | None:
     # A formula explains the heading, and names other roles in doing so.
     text = re.sub(r"[(=].*\+.*", "", spaced)
     found = _spellings(re.split(r"[(\[]", text)[0]) or _spellings(text)
-    if len({role for role, _, _ in found}) != 1:
+    if len({spelled.role for spelled in found}) != 1:
         return None
     role, spelling, match = found[0]
     rest = f"{text[: match.start()]} {text[match.end() :]}".strip()
-    if rest and (
-        _words(OTHER_MEASURES).search(spaced)
-        or (role in RATES and _words(r"count|size|(?<=[_.])n$").search(rest))
-    ):
+    if rest and _words(OTHER_MEASURES).search(spaced):
         return None
-    return Quantity(role, spelling, match[0].casefold(), (rest and _label(rest, role),), spreads > 0)
+    if rest and role in RATES and _words(r"count|size|(?<=[_.])n$").search(rest):
+        return None
+    return Quantity(role, spelling, match[0].casefold(), (_label(rest, role) if rest else "",), spreads > 0)
 
 
 def quantity_in(levels: Sequence[str]) -> Quantity | None:
@@ -162,16 +176,7 @@ def name_rank(heading: str) -> int | None:
     ['tags.runName', 'Run ID', 'Model', 'Team', 'Base model', 'ID']
     """
     words = " ".join(words_of(re.sub(r"\(.*\)|^.*\.(?=\w)", "", heading)))
-    order = [
-        "(run|file) ?name",
-        "run (uu)?id",
-        *(f"({noun}){ending}" for noun in NAMES for ending in ("s?( ?name)?", " id")),
-        *(f"(?!(n|nb|num|number|total) ).* ({noun})( name)?" for noun in NAMES),
-        "names?",
-        "key",
-        "id",
-    ]
-    return next((rank for rank, pattern in enumerate(order) if re.fullmatch(pattern, words)), None)
+    return next((rank for rank, pattern in enumerate(NAME_ORDER) if re.fullmatch(pattern, words)), None)
 
 
 def packed(heading: str) -> list[str]:
@@ -180,29 +185,27 @@ def packed(heading: str) -> list[str]:
     >>> packed("Test P/R/F1")
     ['Test P', 'Test R', 'Test F1']
     """
-    found = "/" in heading[:200] and re.fullmatch(r"(.*?)((?:[\w.-]+ ?/ ?)+[\w.-]+)(.*)", heading[:200])
-    if found:
+    start = heading[:200]
+    if "/" in start and (found := re.fullmatch(r"(.*?)((?:[\w.-]+ ?/ ?)+[\w.-]+)(.*)", start)):
         parts = found[2].split("/")
         if len({quantity.role for quantity in map(quantity_of, parts) if quantity}) > 1:
             return [f"{found[1]}{part.strip()}{found[3]}" for part in parts]
     return [heading]
 
 
-def _spellings(text: str) -> list[tuple[str, int, re.Match[str]]]:
+def _spellings(text: str) -> list[_Spelled]:
     """The words that name a role. Failing those, the last letter that is not the start of a compound."""
     if words := _matches(text, WORDS, 0):
-        return sorted(words, key=lambda spelled: spelled[1])
+        return sorted(words, key=lambda spelled: spelled.spelling)
     letters = _matches(text, LETTERS, len(WORDS))
-    letters.sort(key=lambda spelled: not text.startswith("-", spelled[2].end()))
+    letters.sort(key=lambda spelled: not text.startswith("-", spelled.match.end()))
     return letters[-1:]
 
 
-def _matches(
-    text: str, spellings: Sequence[tuple[str, str]], first: int
-) -> list[tuple[str, int, re.Match[str]]]:
+def _matches(text: str, spellings: Sequence[tuple[str, str]], first: int) -> list[_Spelled]:
     pattern = _words("|".join(f"(?P<_{at}>{words})" for at, (_, words) in enumerate(spellings)))
     places = ((int(str(match.lastgroup)[1:]), match) for match in pattern.finditer(text))
-    return [(spellings[at][0], first + at, match) for at, match in places]
+    return [_Spelled(spellings[at][0], first + at, match) for at, match in places]
 
 
 def _label(rest: str, role: str) -> str:

@@ -27,6 +27,7 @@ ABSENT = re.compile(r"[-–—?/.*\s]*|n\.?/?[ad]\.?|<na>|nan%?|none|null|undefi
 
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:%s\d{3})"
 _COMMA_EITHER, _POINT_EITHER = _GROUPED % ",", _GROUPED % r"\."
+"""1,234 and 1.234, whose mark may set off either thousands or decimals."""
 _COMMA_THOUSANDS = re.compile(_COMMA_EITHER + r"(?:(?:,\d{3})+(?:\.\d*)?|\.\d*)")
 _POINT_THOUSANDS = re.compile(_POINT_EITHER + r"(?:(?:\.\d{3})+(?:,\d*)?|,\d*)")
 _SAMPLE = 1000
@@ -69,7 +70,8 @@ def digits_of(text: str) -> str | None:
     found = NUMBER.fullmatch(re.sub(r"^\d+ ?/ ?\d+ \(([\d.,]+ ?%)\)$", r"\1", text))
     if not found:
         return None
-    return re.sub("[ '’]", "", found["digits"]) + "%" * ("%" in f"{found['marks']}{found['spread']}")
+    digits = re.sub("[ '’]", "", found["digits"])
+    return f"{digits}%" if "%" in found["marks"] + (found["spread"] or "") else digits
 
 
 def rounding(cells: Cells, values: Floats) -> Floats:
@@ -77,8 +79,11 @@ def rounding(cells: Cells, values: Floats) -> Floats:
     written = (digits_of(text) or "" for text in cells.take(slice(50)).text)
     decimals = [re.sub(r"^[^.,]*[.,]?|%", "", digits) for digits in written if digits]
     # pandas fills rounded values up with zeros, so a column of such as 0.537000 has three decimals.
-    is_padded = all(len(tail) > 3 and tail.endswith("00") for tail in decimals)
-    places = {max([2, *(len(tail.rstrip("0")) for tail in decimals)])} if is_padded else {*map(len, decimals)}
+    if all(len(tail) > 3 and tail.endswith("00") for tail in decimals):
+        places = {max([2, *(len(tail.rstrip("0")) for tail in decimals)])}
+    else:
+        places = set(map(len, decimals))
+    # Where the cells differ in length, each value is taken to have as few decimals as it shows.
     slack = np.full(len(values), 5e-7)
     for place in sorted(places if len(places) == 1 else range(7), reverse=True):
         slack[np.isclose(values, values.round(place), rtol=2e-7, atol=0)] = 0.5000001 * 10.0 ** -min(place, 6)
@@ -92,40 +97,44 @@ def from_percent(values: Floats) -> Floats:
     return np.where(np.abs(short - rates) <= np.abs(np.spacing(short)), short, rates)
 
 
-def _read(cells: Cells, kind: Kind, commas: bool, fellows: Sequence[Cells]) -> Numbers:
+def _read(cells: Cells, kind: Kind, decimal_commas: bool, fellows: Sequence[Cells]) -> Numbers:
     """All at once where the cells are plain, and then each distinct text of those that are not."""
     values = cells.parse_floats()
     percent, doubtful = np.zeros((2, len(cells)), np.bool_)
     if cells.is_typed:
         return Numbers(values, percent, doubtful)
-    if kind == "count" or (commas and kind == "score"):
-        doubtful = _pointed(cells, values, commas, fellows)
-    if len(rows := np.flatnonzero(np.isnan(values))):
-        values = values.copy()
-        if commas:
-            values[rows] = cells.take(rows).replaced(",", ".").parse_floats()
-            rows = rows[np.isnan(values[rows])]
-        codes, texts = cells.take(rows).coded
-        written = [digits_of(text) or text.replace("−", "-").replace("∞", "inf") for text in texts]
-        commas = commas or _has_decimal_comma(written)
-        if kind == "score" and not commas and not any(map(_COMMA_THOUSANDS.fullmatch, written)):
-            either = np.array([bool(re.fullmatch(_COMMA_EITHER, text)) for text in written], np.bool_)[codes]
-            # If every score is like 1,234, their order is the same either way.
-            commas = either.sum() == len(cells)
-            doubtful[rows] = either & (not commas)
-        values[rows] = Cells.of(_plain(digits, commas) for digits in written).floats[codes]
-        percent[rows] = np.array([digits.endswith("%") for digits in written], np.bool_)[codes]
+    if kind == "count" or (decimal_commas and kind == "score"):
+        doubtful = _may_be_thousands(cells, values, decimal_commas, fellows)
+    rows = np.flatnonzero(np.isnan(values))
+    if not len(rows):
+        return Numbers(values, percent, doubtful)
+    values = values.copy()
+    if decimal_commas:
+        values[rows] = cells.take(rows).replaced(",", ".").parse_floats()
+        rows = rows[np.isnan(values[rows])]
+    codes, texts = cells.take(rows).coded
+    written = [digits_of(text) or text.replace("−", "-").replace("∞", "inf") for text in texts]
+    decimal_commas = decimal_commas or _has_decimal_comma(written)
+    if kind == "score" and not decimal_commas and not any(map(_COMMA_THOUSANDS.fullmatch, written)):
+        either = np.array([bool(re.fullmatch(_COMMA_EITHER, text)) for text in written], np.bool_)[codes]
+        if either.sum() == len(cells):  # If every score is like 1,234, their order is the same either way.
+            decimal_commas = True
+        else:
+            doubtful[rows] = either
+    values[rows] = Cells.of(_plain(digits, decimal_commas) for digits in written).floats[codes]
+    percent[rows] = np.array([digits.endswith("%") for digits in written], np.bool_)[codes]
     return Numbers(values, percent, doubtful)
 
 
-def _pointed(cells: Cells, values: Floats, commas: bool, fellows: Sequence[Cells]) -> Bools:
+def _may_be_thousands(cells: Cells, values: Floats, decimal_commas: bool, fellows: Sequence[Cells]) -> Bools:
     """Where 1.200 may be twelve hundred: beside decimal commas, or beside counts that have no decimals."""
     found: Bools = (np.abs(values) >= 1) & (np.abs(values) < 1000)
     found[found] = cells.take(found).written_as(_POINT_EITHER)
-    if commas or not found.any():
+    if decimal_commas or not found.any():
         return found
     others = Cells.joined([fellow.take(~fellow.written_as(_POINT_EITHER)) for fellow in fellows])
-    return found & (others.written_as(r"[1-9][\d.,]*").any() and not others.written_as(r"\d*\.\d*").any())
+    are_whole = others.written_as(r"[1-9][\d.,]*").any() and not others.written_as(r"\d*\.\d*").any()
+    return found if are_whole else np.zeros_like(found)
 
 
 def _unread_digits(cells: Cells) -> list[str]:
@@ -138,8 +147,10 @@ def _has_decimal_comma(written: Sequence[str]) -> bool:
     return any(not (re.fullmatch(_COMMA_EITHER, text) or _COMMA_THOUSANDS.fullmatch(text)) for text in bare)
 
 
-def _plain(digits: str, commas: bool) -> str:
+def _plain(digits: str, decimal_commas: bool) -> str:
     digits = digits.removesuffix("%")
-    if _COMMA_THOUSANDS.fullmatch(digits) or (not commas and re.fullmatch(_COMMA_EITHER, digits)):
+    if _COMMA_THOUSANDS.fullmatch(digits) or (not decimal_commas and re.fullmatch(_COMMA_EITHER, digits)):
         return digits.replace(",", "")
-    return (digits.replace(".", "") if _POINT_THOUSANDS.fullmatch(digits) else digits).replace(",", ".")
+    if _POINT_THOUSANDS.fullmatch(digits):
+        digits = digits.replace(".", "")
+    return digits.replace(",", ".")

@@ -25,14 +25,14 @@ def visible_files(folder: Path) -> list[Path]:
     return found
 
 
-def place_of(source: Any) -> str:
+def place_of(source: object) -> str:
     """What messages call a source."""
-    if not is_path(source):
+    if not isinstance(source, str | os.PathLike):
         return "the table"
     return "standard input" if str(source) == "-" else os.fspath(source)
 
 
-def listed_sources(source: Any) -> list[Any]:
+def listed_sources(source: object) -> list[Any]:
     """A list of paths or frames is several sources. A list of records or rows is one."""
     if isinstance(source, Iterator) and not hasattr(source, "read"):
         source = list(source)
@@ -43,26 +43,26 @@ def listed_sources(source: Any) -> list[Any]:
     return list({place_of(item) if is_path(item) else id(item): item for item in source}.values())
 
 
-def place_of_all(sources: Sequence[Any], *, folders: bool = True) -> str:
+def place_of_all(sources: Sequence[object], *, folders: bool = True) -> str:
     """Results name their files without the folders, since reports and JSON are passed on to others."""
     places = [place if folders else Path(place).name for place in map(place_of, sources)]
     return phrase(places if len(places) < 3 else [places[0], f"{len(places) - 1:,} other files"])
 
 
-def short_names(sources: Sequence[Any]) -> list[str]:
+def short_names(sources: Sequence[object]) -> list[str]:
     """The stem of each file, or else its folder's name, or else the parts of its path that set it apart."""
     paths = [
-        Path(source if is_path(source) else f"table {number}").absolute()
+        Path(source if isinstance(source, str | os.PathLike) else f"table {number}").absolute()
         for number, source in enumerate(sources, 1)
     ]
     shared = set.intersection(*({*path.parts} for path in paths))
-    for part in (
-        lambda path: path.stem,
-        lambda path: path.parent.name,
-        lambda path: f"{path.parent.name}/{path.name}",
-        lambda path: "/".join(part for part in path.parts if part not in shared),
+    for names in (
+        [path.stem for path in paths],
+        [path.parent.name for path in paths],
+        [f"{path.parent.name}/{path.name}" for path in paths],
+        ["/".join(part for part in path.parts if part not in shared) for path in paths],
     ):
-        if len(set(names := list(map(part, paths)))) == len(paths) and all(names):
+        if len(set(names)) == len(paths) and all(names):
             return names
     return list(map(place_of, sources))
 

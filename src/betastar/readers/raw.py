@@ -1,18 +1,16 @@
 """A file or standard input as bytes, and bytes as text."""
 
+import io
 import os
 import sys
-from contextlib import nullcontext
-from functools import partial
-from itertools import islice
-from pathlib import Path
+from typing import BinaryIO
 
 from betastar.errors import InputError
 from betastar.spelling import option
 from betastar.words import quoted
 
 FILE_LIMIT = 2 * 2**30
-_PIECE = 2**24
+_PIECE = 2**20
 NO_TEXT = {
     b"%PDF": "It is a PDF. Copy its table, paste that into a text file, and give that.",
     b"\x1f\x8b": "It is compressed with gzip. Unpack it, or pipe it in: gzip -dc FILE | betastar … -",
@@ -22,17 +20,34 @@ NO_TEXT = {
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
     try:
-        with nullcontext(sys.stdin.buffer) if str(path) == "-" else Path(path).open("rb") as file:
-            # The size of a file is known beforehand, and that of a pipe is not.
-            size = 0 if str(path) == "-" else Path(path).stat().st_size
-            pieces = iter(partial(file.read, size or _PIECE), b"")
-            data = b"".join(islice(pieces, FILE_LIMIT // _PIECE + 1)) if size <= FILE_LIMIT else b""
+        if os.fspath(path) == "-":
+            data = _from_pipe(sys.stdin.buffer)
+        else:
+            with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+                data = _from_file(file)
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", error)
         raise InputError(f"It cannot be read ({cause}). Give the path of a file.") from None
-    if max(size, len(data)) > FILE_LIMIT:
+    if data is None:
         raise InputError(f"It is larger than the limit of {FILE_LIMIT >> 20:,} MB. Keep only what is needed.")
     return data
+
+
+def _from_file(file: BinaryIO) -> bytes | None:
+    """None past the limit. A named pipe has no size."""
+    size = os.fstat(file.fileno()).st_size
+    if size > FILE_LIMIT:
+        return None
+    return file.read() if size else _from_pipe(file)
+
+
+def _from_pipe(pipe: BinaryIO) -> bytes | None:
+    data = io.BytesIO()
+    while piece := pipe.read(_PIECE):
+        data.write(piece)
+        if data.tell() > FILE_LIMIT:
+            return None
+    return data.getvalue()
 
 
 def decode(data: bytes, encoding: str) -> str:

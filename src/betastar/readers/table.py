@@ -2,21 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
-from typing import Any, Literal, Self
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 
 from betastar.core.arrays import Ints
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, Rows, as_text
-from betastar.words import listed
+from betastar.spelling import option
+from betastar.words import listed, quoted
 
 IsHeader = Callable[[Sequence[str]], bool]
 """Says whether a row of text is the header that the caller is looking for."""
+
+Key = TypeVar("Key", bound=Hashable)
 
 HEADER_DEPTH = 100
 """How many rows may stand above a header."""
@@ -59,7 +62,7 @@ class Table:
         return cls.of_columns(headings, [Cells(grid[start::width]) for start in range(width)])
 
     @classmethod
-    def of_records(cls, records: Sequence[Mapping[Any, object]]) -> Self:
+    def of_records(cls, records: Sequence[Mapping[Key, object]]) -> Self:
         keys = list(dict.fromkeys(chain.from_iterable(records)))
         check_size(len(records), len(keys))
         if len(records) * len(keys) > max(10**6, 100 * sum(map(len, records))):
@@ -98,7 +101,10 @@ class Table:
         It does not if it starts with a blank, or writes a label twice in a row.
         """
         cells = self.columns[index]
-        if self.form != "grid" or not len(self) or not cells.at(0) or not (blank := cells.blank()).any():
+        if self.form != "grid" or not len(self) or not cells.at(0):
+            return cells
+        blank = cells.blank()
+        if not blank.any():
             return cells
         codes, written = cells.coded[0], ~blank
         if (written[1:] & (codes[1:] == codes[:-1])).any():
@@ -123,6 +129,17 @@ class Table:
             known = listed(filter(None, self.header), most=30)
             raise InputError(f'There is no column "{heading}". Choose among {known}.')
         return found[0]
+
+
+def header_option(value: int | str | None) -> int | Literal["none"] | None:
+    """The number of the row that the user named as the header, which a shell gives as text."""
+    if value is None:
+        return None
+    if str(value).casefold() == "none":
+        return "none"
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
+        raise InputError(f"{option('header')} is {quoted(str(value))}. Give a row's number, from 1, or none.")
+    return int(value)
 
 
 def check_size(height: int, width: int) -> None:

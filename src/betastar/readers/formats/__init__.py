@@ -1,1 +1,1 @@
-"""One file a format. Each only turns its input into tables of cells."""
+"""One file a format. Each turns its input into tables of cells, and asks its caller what a header is."""

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain, groupby
+from itertools import chain, groupby
 
 import numpy as np
 
+from betastar.core.arrays import Bools
 from betastar.readers.formats import delimited, pasted
 from betastar.readers.table import IsHeader, Table
 
@@ -35,14 +36,18 @@ def read(text: str, is_header: IsHeader) -> list[Table]:
     end, times = 0, Counter(lines)
     for start, stop in zip(starts, [*starts[1:], len(lines)], strict=False):
         table = _table(lines[start:stop], is_header)
-        if table is not None:
-            title = _title(lines[end:start], times)
-            table = replace(table, title=title[:100], numbers=table.numbers + start)
-            above, end = lines[start - 1] * (start > end), start + len(table)
-            table = _with_upper(table, lines[start], above)
-            if tables and not title:
-                table = replace(Table.of_rows(tables[-1].rows() + table.rows()), title=tables.pop().title)
-            tables.append(table)
+        if table is None:
+            continue
+        title = _title(lines[end:start], times)
+        above = lines[start - 1] if start > end else ""
+        end = start + len(table)
+        table = _with_upper(
+            replace(table, title=title[:100], numbers=table.numbers + start), lines[start], above
+        )
+        if tables and not title:  # The header only came again.
+            earlier = tables.pop()
+            table = replace(Table.of_rows(earlier.rows() + table.rows()), title=earlier.title)
+        tables.append(table)
     return tables
 
 
@@ -56,10 +61,14 @@ def _title(above: Sequence[str], times: Counter[str]) -> str:
 
 def _with_upper(table: Table, header: str, above: str) -> Table:
     """Where headings repeat, each label of the line above goes over the heading that is nearest."""
-    [headings], labels = table.rows(slice(1)), list(re.finditer(r"\S+( \S+)*", above))
+    [headings] = table.rows(slice(1))
+    labels = list(re.finditer(r"\S+( \S+)*", above))
     if len(labels) < 2 or len({*headings}) == len(headings):
         return table
-    ends = list(accumulate(headings, lambda at, text: header.find(text, at) + len(text), initial=0))[1:]
+    ends, end = [], 0
+    for heading in headings:
+        end = header.find(heading, end) + len(heading)
+        ends.append(end)
     upper = [""] * len(headings)
     for label in labels:
         upper[int(np.abs(np.subtract(ends, label.end())).argmin())] = label[0]
@@ -83,14 +92,17 @@ def _table(lines: Sequence[str], is_header: IsHeader) -> Table | None:
         rows, end = [*rows, *block], block[-1] + 1
     if not end or "  " not in header + lines[rows[1]]:
         return None
-    if cut := dict(zip(rows, _cut([lines[at] for at in rows], is_header), strict=False)):
-        cells = (cut.get(index, [line]) for index, line in enumerate(lines[:end]))
+    if cut := _cut([lines[at] for at in rows], is_header):
+        by_line = dict(zip(rows, cut, strict=True))
+        cells = (by_line.get(index, [line]) for index, line in enumerate(lines[:end]))
         return Table.of_rows([[cell.replace(_GLUED, " ") for cell in row] for row in cells])
     # Something has pushed the cells out of line, such as a long name.
     if "  " not in header and rows[1] > 1:
         return None
     text = "\n".join(lines[:end]).replace(_GLUED, "\N{NO-BREAK SPACE}")
-    return pasted.read(text, is_header) or delimited.read(text, is_header)
+    return pasted.read(text, is_header) or delimited.read(
+        text, delimited.layout_of(text, is_header), is_header
+    )
 
 
 def _numbers(line: str) -> int:
@@ -118,15 +130,16 @@ def _is_row(line: str, header: str) -> bool:
         one.start() == other.start() or one.end() == other.end()
         for one, other in zip(words, headings, strict=True)
     )
-    return (
-        "  " in line.strip() or is_under or (len(words) > 2 and all(_numbers(word[0]) for word in words[-2:]))
-    )
+    ends_in_numbers = len(words) > 2 and all(_numbers(word[0]) for word in words[-2:])
+    return "  " in line.strip() or is_under or ends_in_numbers
 
 
 def _cut(lines: Sequence[str], is_header: IsHeader) -> list[list[str]]:
     """A header that was typed by hand may stand one place off."""
-    headers = lines[0], f" {lines[0]}", lines[0].removeprefix(" ")
-    return next(filter(None, (_cut_at_gaps([header, *lines[1:]], is_header) for header in headers)), [])
+    for header in (lines[0], f" {lines[0]}", lines[0].removeprefix(" ")):
+        if rows := _cut_at_gaps([header, *lines[1:]], is_header):
+            return rows
+    return []
 
 
 def _cut_at_gaps(lines: Sequence[str], is_header: IsHeader) -> list[list[str]]:
@@ -138,11 +151,8 @@ def _cut_at_gaps(lines: Sequence[str], is_header: IsHeader) -> list[list[str]]:
     edges = np.flatnonzero(np.diff(ink.any(axis=0), prepend=False, append=False)).tolist()
     columns: list[slice] = []
     for start, stop in zip(edges[::2], edges[1::2], strict=True):
-        if (
-            columns
-            and start - columns[-1].stop == 1
-            and _is_one_column(lines, ink, columns[-1], slice(start, stop))
-        ):
+        is_close = columns and start - columns[-1].stop == 1
+        if is_close and _is_one_column(lines, ink, columns[-1], slice(start, stop)):
             start = columns.pop().start
         columns.append(slice(start, stop))
     header, *rows = ([line[column].strip() for column in columns] for line in lines)
@@ -154,7 +164,7 @@ def _cut_at_gaps(lines: Sequence[str], is_header: IsHeader) -> list[list[str]]:
     return [header, *rows] if is_header(header) and not (has_two_values or has_gap) else []
 
 
-def _is_one_column(lines: Sequence[str], ink: np.ndarray, left: slice, right: slice) -> bool:
+def _is_one_column(lines: Sequence[str], ink: Bools, left: slice, right: slice) -> bool:
     """Across one space, cells with no heading join their neighbour, and so does a heading with no cells."""
     header = lines[0]
     if not header[: right.stop].strip() and any(

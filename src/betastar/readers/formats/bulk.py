@@ -3,14 +3,18 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
+from betastar.core.arrays import Array
 from betastar.readers.cells import Cells, SeriesCells
-from betastar.readers.formats.delimited import layout
+from betastar.readers.formats.delimited import layout_of
 from betastar.readers.headings import name_rank, quantity_of
 from betastar.readers.table import IsHeader, Table, check_size
+
+if TYPE_CHECKING:
+    import polars as pl
 
 LARGE = 3 * 2**20
 """From this many bytes, polars repays the time that it takes to import."""
@@ -24,7 +28,7 @@ Storage = Callable[[str, Sequence[str]], str]
 
 def read(file: IO[bytes], sample: str, is_header: IsHeader, storage: Storage | None = None) -> Table | None:
     """`file` is UTF-8. None for one that needs the slower way, such as one with uneven rows."""
-    separator, top, start = layout(sample, is_header)
+    separator, top, start = layout_of(sample, is_header)
     # polars knows neither runs of spaces, nor a space before a quote, nor a lone CR.
     if not top or separator not in "\t;|," or re.search(rf'[{separator}] +"|\r[^\n]', sample):
         return None
@@ -50,8 +54,10 @@ def _kind(heading: str, cells: Sequence[str]) -> str:
     if name_rank(heading) is not None or not all(map(_PLAIN.fullmatch, cells)) or _PLAIN.fullmatch(heading):
         return "text"
     if all(map(str.isdigit, cells)):
+        if quantity_of(heading):
+            return "count"
         is_label = 2 * len(set(cells)) < len(cells) and all(re.fullmatch(r"[1-9]?\d", cell) for cell in cells)
-        return "count" if quantity_of(heading) else "label" if is_label else "text"
+        return "label" if is_label else "text"
     is_measured = 2 * len(set(cells)) > len(cells) > 50 and any(cell.startswith("0.") for cell in cells)
     return "fraction" if is_measured or any(re.search(r"\.\d{4}", cell) for cell in cells) else "text"
 
@@ -82,28 +88,28 @@ def _body(file: IO[bytes], skipped: int, height: int, separator: str, kinds: Seq
 
     types = {"text": pl.String, "fraction": pl.Float64, "count": pl.Int64, "label": pl.Int64}
     schema = pl.Schema({str(index): types[kind] for index, kind in enumerate(kinds)})
-    columns: list[Any] = [pl.Series(dtype=pl.String) if kind == "text" else None for kind in kinds]
+    texts = {index: pl.Series(dtype=pl.String) for index, kind in enumerate(kinds) if kind == "text"}
+    numbers: dict[int, Array] = {}
     done = 0
     for block in _blocks(file, skipped):
         if (frame := _frame(block, separator, schema)) is None:
             return []
         for index, series in enumerate(frame):
-            if kinds[index] == "text":
-                columns[index].append(series)
+            if index in texts:
+                texts[index].append(series)
                 continue
-            # A later block may need a wider type, as when a blank cell makes floats of whole numbers.
             values = (series.shrink_dtype() if kinds[index] == "label" else series).to_numpy()
-            filled = np.empty(height, values.dtype) if columns[index] is None else columns[index]
-            columns[index] = filled.astype(np.result_type(filled, values), copy=False)
-            columns[index][done : done + len(values)] = values
+            column = numbers[index] if done else np.empty(height, values.dtype)
+            # A later block may need a wider type, as when a blank cell makes floats of whole numbers.
+            numbers[index] = column.astype(np.result_type(column, values), copy=False)
+            numbers[index][done : done + len(values)] = values
         done += len(frame)
-    pairs = zip(columns, kinds, strict=True)
-    return (
-        [SeriesCells(values) if kind == "text" else Cells(values) for values, kind in pairs] if done else []
-    )
+    if not done:
+        return []
+    return [SeriesCells(texts[at]) if at in texts else Cells(numbers[at]) for at in range(len(kinds))]
 
 
-def _frame(block: bytes, separator: str, schema: Any) -> Any:
+def _frame(block: bytes, separator: str, schema: "pl.Schema") -> "pl.DataFrame | None":
     import polars as pl
 
     try:

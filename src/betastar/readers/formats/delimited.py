@@ -5,8 +5,8 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import dropwhile, islice
+from typing import NamedTuple
 
 from betastar.errors import InputError
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
@@ -19,17 +19,30 @@ SAMPLE = 2**18
 NUMERIC = re.compile(r" *-?[\d.,]+[ %]*")
 
 
-def layout(sample: str, is_header: IsHeader) -> tuple[str, list[list[str]], int | None]:
-    """The separator, the first rows, and which of them is the header."""
-    tops = {separator: _top(sample, separator) for separator in SEPARATORS if separator in sample}
-    fits = {separator: _fit(top, separator, is_header) for separator, top in tops.items()}
-    separator = max((mark for mark in fits if fits[mark] > (0, 0)), key=fits.__getitem__, default=",")
-    top = tops.get(separator, [])
-    return separator, top, _header_index(top, is_header)
+class Layout(NamedTuple):
+    separator: str
+    top: list[list[str]]
+    """The first rows."""
+    header: int | None
+    """Which of them is the header."""
 
 
-def read(text: str, is_header: IsHeader) -> Table:
-    separator, _, start = layout(text[:SAMPLE], is_header)
+def layout_of(text: str, is_header: IsHeader) -> Layout:
+    """By the separator that fits the start of the text best."""
+    sample = text[:SAMPLE]
+    lines = "".join(sample.splitlines(keepends=True)[: 2 * HEADER_DEPTH])
+    layouts = {
+        separator: _cut(lines, separator, is_header) for separator in SEPARATORS if separator in sample
+    }
+    best, best_fit = layouts.get(",", Layout(",", [], None)), (0, 0)
+    for layout in layouts.values():
+        if (fit := _fit(layout)) > best_fit:
+            best, best_fit = layout, fit
+    return best
+
+
+def read(text: str, layout: Layout, is_header: IsHeader) -> Table:
+    separator, _, start = layout
     rows = _all_rows(text, separator)
     if "#" in text:
         _drop_comments(rows, start)
@@ -86,30 +99,29 @@ def _split_untabbed(rows: list[list[str]]) -> None:
                 row[:] = cells
 
 
-def _top(sample: str, separator: str) -> list[list[str]]:
-    lines = "".join(sample.splitlines(keepends=True)[: 2 * HEADER_DEPTH])
-    with suppress(csv.Error):
-        return list(islice(_rows(lines, separator), HEADER_DEPTH))
-    return []
+def _cut(lines: str, separator: str, is_header: IsHeader) -> Layout:
+    try:
+        top = list(islice(_rows(lines, separator), HEADER_DEPTH))
+    except csv.Error:
+        top = []
+    headers = (index for index, row in enumerate(top) if is_header([cell.strip() for cell in row]))
+    return Layout(separator, top, next(headers, None))
 
 
-def _header_index(rows: list[list[str]], is_header: IsHeader) -> int | None:
-    return next((index for index, row in enumerate(rows) if is_header([cell.strip() for cell in row])), None)
-
-
-def _fit(rows: list[list[str]], separator: str, is_header: IsHeader) -> tuple[int, int]:
-    """How well a separator gives a known header, and how many rows it cuts to one width."""
-    start = _header_index(rows, is_header)
+def _fit(layout: Layout) -> tuple[int, int]:
+    """How well a separator gives a known header, from 0 to 2, and how many rows it cuts to one width."""
+    separator, rows, start = layout
     if start is None:
         rows = [row for row in rows if row and not row[0].startswith("#")] or rows
-    widths = Counter(len(row) for row in rows[start:] if len(row) > 1)
-    if start is None:
-        most = max(widths.values(), default=0)
+        most = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
         # Labels such as "not hate" are one column.
         is_prose = separator in LAST_RESORTS and most < len(rows) and not any(map(_numbers, rows))
         return 0, 0 if is_prose else most
+    widths = Counter(len(row) for row in rows[start:] if len(row) > 1)
     fitting = max(widths[len(rows[start])], widths[len(rows[start]) + 1])
-    return (fitting > 1) * (1 if separator in LAST_RESORTS else 2), fitting
+    if fitting < 2:
+        return 0, fitting
+    return 1 if separator in LAST_RESORTS else 2, fitting
 
 
 def _all_rows(text: str, separator: str) -> list[list[str]]:

@@ -2,14 +2,18 @@
 
 import io
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from betastar.errors import InputError
 from betastar.readers.cells import Cells, SeriesCells, as_text
 from betastar.readers.table import Table, check_size
 
+if TYPE_CHECKING:
+    import narwhals as nw
+    from narwhals.typing import IntoSeries
 
-def read_frame(native: Any) -> Table:
+
+def read_frame(native: object) -> Table:
     import narwhals as nw
 
     if nw.dependencies.is_pandas_like_dataframe(native):
@@ -51,13 +55,13 @@ def _read_pandas(native: Any) -> Table:
     return replace(table, form="records", levels=dict(zip(header, levels, strict=True)))
 
 
-def _unnested(heading: str, series: Any) -> list[tuple[str, Cells]]:
+def _unnested(heading: str, series: "nw.Series[IntoSeries]") -> list[tuple[str, Cells]]:
     names = [field.name for field in getattr(series.dtype, "fields", ())]
     inner = [column for name in names for column in _unnested(f"{heading}.{name}", series.struct.field(name))]
     return inner or [(heading, _cells(series))]
 
 
-def _cells(series: Any) -> Cells:
+def _cells(series: "nw.Series[IntoSeries]") -> Cells:
     import narwhals as nw
 
     if series.implementation.is_polars() and series.dtype in (nw.String, nw.Categorical, nw.Enum):

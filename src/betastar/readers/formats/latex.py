@@ -4,11 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING
 
 from betastar.errors import InputError
 from betastar.readers.formats.typeset import BREAK, EDGE, Level, Piece, cell_text
 from betastar.readers.table import Table, check_size
+
+if TYPE_CHECKING:
+    from pylatexenc.latex2text import LatexNodes2Text
+    from pylatexenc.latexwalker import LatexNode
+    from pylatexenc.macrospec import LatexContextDb
 
 BEGIN = re.compile(r"\\begin\{(tabular[xy*]?|longtable|tblr|NiceTabular)\}")
 LIMIT = 2**20
@@ -75,7 +80,7 @@ def _place(found: re.Match[str]) -> str:
 
 
 @cache
-def _context() -> Any:
+def _context() -> "LatexContextDb":
     from pylatexenc.latexwalker import get_default_latex_context_db
     from pylatexenc.macrospec import EnvironmentSpec, MacroSpec
 
@@ -88,15 +93,15 @@ def _context() -> Any:
 
 
 @cache
-def _symbols() -> Any:
+def _symbols() -> "LatexNodes2Text":
     from pylatexenc.latex2text import LatexNodes2Text
 
     return LatexNodes2Text()
 
 
-def _rows(nodes: Sequence[Any]) -> list[list[str]]:
+def _rows(nodes: Sequence["LatexNode"]) -> list[list[str]]:
     """A cell that spans rows or columns stands in each of them."""
-    lines: list[list[list[Any]]] = [[[]]]
+    lines: list[list[list[LatexNode]]] = [[[]]]
     for node in nodes:
         if _name(node) in ("\\", "tabularnewline"):
             lines.append([[]])
@@ -109,7 +114,8 @@ def _rows(nodes: Sequence[Any]) -> list[list[str]]:
     for line in lines:
         row: list[str] = []
         for cell in line:
-            text, source = cell_text(_pieces(cell, "line")), "".join(node.latex_verbatim() for node in cell)
+            text = cell_text(_pieces(cell, "line"))
+            source = "".join(node.latex_verbatim() for node in cell)
             if re.search(r"\\\\.*(?<!\\)&", source, re.DOTALL) and "\\begin" not in source:
                 raise InputError(f"In row {len(rows) + 1} of a table, a brace or a $ is left open. Close it.")
             tall.append((len(rows), len(row), _span(source, "multirow")))
@@ -117,40 +123,46 @@ def _rows(nodes: Sequence[Any]) -> list[list[str]]:
             check_size(len(lines), len(row))
         rows.append(row)
     for index, column, span in tall:
-        for row in rows[index + 1 : index + span] if span > 0 else rows[max(index + span + 1, 0) : index]:
+        spanned = slice(index + 1, index + span) if span > 0 else slice(max(index + span + 1, 0), index)
+        for row in rows[spanned]:
             if row[column : column + 1] == [""]:
                 row[column] = rows[index][column]
     return rows
 
 
-def _pieces(nodes: Sequence[Any], outer: Level) -> Iterator[Piece]:
-    script = ""
+def _pieces(nodes: Sequence["LatexNode"], outer: Level) -> Iterator[Piece]:
+    pending = ""  # A ^ or _ that ended the text before, and so applies to this node.
     for node, following in zip_longest(nodes, nodes[1:]):
-        name, level, script = _name(node), LEVELS.get(script, outer), ""
+        name, level = _name(node), LEVELS.get(pending, outer)
+        pending = ""
         arguments = list(filter(None, getattr(getattr(node, "nodeargd", None), "argnlist", None) or []))
+        shows_argument = name in SHOWS_LAST or (arguments and len(name) > 2 and name not in UNSEEN)
         if hasattr(node, "chars"):
             first, *rest = re.split(r"([_^])" if node.parsing_state.in_math_mode else r"(\^)", node.chars)
             yield first, level
             for mark, text in zip(rest[::2], rest[1::2], strict=True):
                 yield from [(text[:1], LEVELS[mark]), (text[1:], outer)]
-                script = "" if text else mark
+                pending = "" if text else mark
         elif name in ("\\", "newline"):
             yield BREAK, level
-        elif (
-            hasattr(node, "nodelist")
-            or name in SHOWS_LAST
-            or (arguments and len(name) > 2 and name not in UNSEEN)
-        ):
+        elif hasattr(node, "nodelist") or shows_argument:
             inner = _pieces(getattr(node, "nodelist", arguments[-1:]), LEVELS.get(name, level))
             yield from [(EDGE, level), *inner, (EDGE, level)]
         elif name not in UNSEEN:
-            symbol = _symbols().node_to_text(node)
-            # An author's own macro is a name, as \ours is, unless it takes an argument, as \best{91} does.
-            is_name = name.isalpha() and not (STYLE.fullmatch(name) or getattr(following, "nodelist", None))
-            yield (symbol, level) if symbol else (name, "lowered") if is_name else (EDGE, level)
+            yield _bare_macro(node, following, level)
 
 
-def _name(node: Any) -> str:
+def _bare_macro(node: "LatexNode", following: "LatexNode | None", level: Level) -> Piece:
+    """An author's own macro is a name, as \\ours is, unless it takes an argument, as \\best{91} does."""
+    if symbol := _symbols().node_to_text(node):
+        return symbol, level
+    name = _name(node)
+    if name.isalpha() and not STYLE.fullmatch(name) and not getattr(following, "nodelist", None):
+        return name, "lowered"  # Off the line, so that it is no part of a number.
+    return EDGE, level
+
+
+def _name(node: "LatexNode") -> str:
     return str(getattr(node, "macroname", ""))
 
 

@@ -1,9 +1,11 @@
-"""Lines that label each value, as scripts print them: "svm  precision=0.91  recall=0.85"."""
+"""What scripts print: lines such as "svm precision=0.91 recall=0.85", blocks of lines, and CDnet's counts."""
 
 import re
 from dataclasses import replace
 
+from betastar.errors import InputError
 from betastar.readers.table import IsHeader, Table
+from betastar.words import quoted
 
 VALUE = re.compile(
     r"(?<![\w./-])'?([A-Za-z][\w./-]{0,60})'? ?[=:] *(?:np\.float\d+\()?"
@@ -15,6 +17,8 @@ LINE = re.compile(
     r"(?:[\d\s:.,*#|>=-]|\[[^]]*\])*+(?P<key>[^:=]{1,80})(?::(?:\s+|$|(?=\.?\d))|=\s*)(?P<value>.*)"
 )
 """A key and its value, after any time or bullet."""
+CDNET_SIGNATURE = re.compile(r"cm\s+video(\s+\S+){2}(\s+\d+){4}")
+CDNET_HEADER = "category", "video", "TP", "FP", "FN", "TN"
 
 
 def is_log(start: str, is_header: IsHeader) -> bool:
@@ -59,3 +63,15 @@ def read_blocks(text: str, is_header: IsHeader) -> Table | None:
         blocks[0].pop("key", "")
     has_results = any(is_header(list(block)) for block in blocks)
     return replace(Table.of_records(blocks), form="blocks") if has_results else None
+
+
+def read_cdnet(text: str) -> Table:
+    """The statistics that CDnet's scoring tool writes for one method, without its shadow errors (SE)."""
+    rows = [line.split() for line in re.findall(r"cm[^\S\n]+video[^\S\n]+([^\r\n]*)", text)]
+    for row in rows:
+        if len(row) != len(CDNET_HEADER) + 1:
+            line = quoted(" ".join(["cm video", *row]))
+            raise InputError(
+                f'The line {line} does not read "cm video {" ".join(CDNET_HEADER)} SE". Correct it.'
+            )
+    return Table.of_rows([row[:-1] for row in rows], CDNET_HEADER)

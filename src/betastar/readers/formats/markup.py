@@ -117,11 +117,20 @@ def _pieces(node: "LexborNode", level: Level) -> Iterator[Piece]:
         attributes = {name: value or "" for name, value in child.attributes.items()}
         if "hidden" in attributes or re.search(r"display: *none", attributes.get("style", "")):
             continue
-        # Word processors cut text into spans anywhere, also inside a number.
-        is_run = child.tag == "span" and not re.search(r"class|vertical-align|font-size", str(attributes))
-        edge = BREAK if child.tag in ("br", "p", "div") else "" if is_run else EDGE
-        is_note = attributes.get("href", "").startswith("#") or "note" in attributes.get("class", "")
-        inner: Level = (
-            "raised" if is_note or child.tag == "sup" else "lowered" if child.tag == "sub" else level
-        )
-        yield from [(edge, level), *_pieces(child, inner), (edge, level)]
+        edge = _edge(child.tag, attributes)
+        yield from [(edge, level), *_pieces(child, _level(child.tag, attributes) or level), (edge, level)]
+
+
+def _edge(tag: str | None, attributes: dict[str, str]) -> str:
+    if tag in ("br", "p", "div"):
+        return BREAK
+    # Word processors cut text into spans anywhere, also inside a number.
+    is_run = tag == "span" and not re.search(r"class|vertical-align|font-size", str(attributes))
+    return "" if is_run else EDGE
+
+
+def _level(tag: str | None, attributes: dict[str, str]) -> Level | None:
+    is_note = attributes.get("href", "").startswith("#") or "note" in attributes.get("class", "")
+    if is_note or tag == "sup":
+        return "raised"
+    return "lowered" if tag == "sub" else None

@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 from betastar.errors import InputError
 from betastar.readers.cells import as_text
@@ -18,10 +18,10 @@ TOO_DEEP = f"It is nested more than {DEPTH_LIMIT} levels deep. Save the table as
 KEY = re.compile("(sub)*key")
 SPACE = re.compile(r"\s*")
 
-Record = Mapping[Any, Any]
+Record = Mapping[Hashable, object]
 
 
-def parse(text: str) -> Any:
+def parse(text: str) -> object:
     """One JSON value, or the list of those that follow one another."""
     decode = json.JSONDecoder(object_pairs_hook=_object).raw_decode
     values, end = [], 0
@@ -41,8 +41,8 @@ def parse(text: str) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def tabulate(value: Any, is_header: IsHeader) -> Table:
-    if is_list(value) and all(map(is_list, value)):
+def tabulate(value: object, is_header: IsHeader) -> Table:
+    if _is_list_of_lists(value):
         return _of_rows(value)
     search = _Search(is_header)
     if records := list(search.records(value, {}, 0)):
@@ -68,7 +68,7 @@ def _after_space(text: str, start: int) -> int:
     return space.end() if space else start
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
     found = dict(pairs)
     if len(found) < len(pairs):
         [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
@@ -82,14 +82,16 @@ class _Search:
     has_rows: bool = False
     """Whether records were found in a list or under their names, however few."""
 
-    def records(self, node: Any, outer: Record, depth: int) -> Iterator[Record]:
+    def records(self, node: object, outer: Record, depth: int) -> Iterator[Record]:
         """The records that have a header for keys, each with the values and keys that enclose it."""
         if depth > DEPTH_LIMIT:
             raise InputError(TOO_DEEP)
         if is_list(node):
             yield from self._listed(node, outer, depth)
         elif isinstance(node, Mapping):
-            if (rows := _by_column(node, self.is_header)) is not None:
+            if (rows := _by_rows(node)) is None:
+                rows = _by_columns(node, self.is_header)
+            if rows is not None:
                 yield from self._listed(rows, outer, depth)
             elif _heads(
                 [key for key, value in node.items() if not isinstance(value, Mapping)], self.is_header
@@ -98,9 +100,9 @@ class _Search:
             else:
                 yield from self._keyed(node, outer, depth)
 
-    def _listed(self, items: Sequence[Any], outer: Record, depth: int) -> Iterator[Record]:
+    def _listed(self, items: Sequence[object], outer: Record, depth: int) -> Iterator[Record]:
         records = _flattened(items, depth)
-        if _heads(list(dict.fromkeys(chain.from_iterable(records))), self.is_header):
+        if _heads(dict.fromkeys(chain.from_iterable(records)), self.is_header):
             self.has_rows = True
             yield from ({**outer, **record} for record in records) if outer else records
         else:
@@ -122,57 +124,67 @@ class _Search:
                 # A run that failed is still a row, so that it is named when it is left out.
                 failed = [_flat(value or {}, depth)] if value is None or isinstance(value, Mapping) else []
                 for record in found[key] or failed:
-                    inner = {
-                        f"sub{field}" if KEY.fullmatch(str(field)) else field: record[field]
-                        for field in record
+                    yield {
+                        "group" if is_list(value) else "key": key,
+                        **outer,
+                        **beside,
+                        **_one_level_down(record),
                     }
-                    yield {"group" if is_list(value) else "key": key, **outer, **beside, **inner}
 
 
-def _only_wraps(node: Record, key: Any, depth: int) -> bool:
+def _one_level_down(record: Record) -> Record:
+    """Its "key" becomes "subkey", to make room for the key around it."""
+    return {f"sub{field}" if KEY.fullmatch(str(field)) else field: cell for field, cell in record.items()}
+
+
+def _only_wraps(node: Record, key: Hashable, depth: int) -> bool:
     """Whether the one key that holds results is a word like "results", rather than a method's name."""
-    if not isinstance(node[key], Mapping) or any(isinstance(value, Mapping) for value in node[key].values()):
+    held = node[key]
+    if not isinstance(held, Mapping) or any(isinstance(value, Mapping) for value in held.values()):
         return True
-    alike = [
-        sibling
-        for sibling in node.values()
-        if isinstance(sibling, Mapping) and sibling.keys() & node[key].keys()
-    ]
+    alike = [value for value in node.values() if isinstance(value, Mapping) and value.keys() & held.keys()]
     return len(alike) == 1 and (depth > 0 or len(node) > 1 or key in ("metrics", "results", "scores"))
 
 
-def _by_column(node: Record, is_header: IsHeader) -> list[Record] | None:
-    """The records of an object that holds a header and rows, or one list or object a column."""
+def _by_rows(node: Record) -> list[Record] | None:
+    """The records of an object that holds a header and rows, as pandas writes it."""
     header, rows = node.get("columns", node.get("headers")), node.get("data", node.get("rows"))
-    if is_list(header) and is_list(rows) and all(is_list(row) and len(row) == len(header) for row in rows):
-        index = node.get("index")
-        keys = index if is_list(index) and len(index) == len(rows) else [None] * len(rows)
-        header = list(map(as_text, header))
-        return [
-            {"key": key, **dict(zip(header, row, strict=True))} for key, row in zip(keys, rows, strict=True)
-        ]
+    if not (is_list(header) and is_list(rows)):
+        return None
+    full = [row for row in rows if is_list(row) and len(row) == len(header)]
+    if len(full) < len(rows):
+        return None
+    index = node.get("index")
+    keys = index if is_list(index) and len(index) == len(rows) else [None] * len(rows)
+    headings = list(map(as_text, header))
+    return [
+        {"key": key, **dict(zip(headings, row, strict=True))} for key, row in zip(keys, full, strict=True)
+    ]
+
+
+def _by_columns(node: Record, is_header: IsHeader) -> list[Record] | None:
+    """The records of an object that holds one list or one object a column."""
     lists = {key: value for key, value in node.items() if is_list(value)}
-    if _heads(list(lists), is_header) and not any(
-        isinstance(cell, Mapping) for column in lists.values() for cell in islice(column, 1)
-    ):
+    first_cells = (cell for column in lists.values() for cell in islice(column, 1))
+    if _heads(lists, is_header) and not any(isinstance(cell, Mapping) for cell in first_cells):
         if len(set(map(len, lists.values()))) > 1:
-            lengths = ", ".join(
-                f"{quoted(str(key))} has {len(column)}" for key, column in list(lists.items())[:8]
+            lengths = [f"{quoted(str(key))} has {len(column)}" for key, column in lists.items()]
+            raise InputError(
+                f"Its lists differ in length: {', '.join(lengths[:8])}. Give each one value a row."
             )
-            raise InputError(f"Its lists differ in length: {lengths}. Give each one value a row.")
         return [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
     objects = {key: value for key, value in node.items() if isinstance(value, Mapping)}
-    inner = list(dict.fromkeys(chain.from_iterable(objects.values())))
-    if _heads(list(objects), is_header) and not _heads(inner, is_header):
+    inner = dict.fromkeys(chain.from_iterable(objects.values()))
+    if _heads(objects, is_header) and not _heads(inner, is_header):
         check_size(len(inner), len(objects))
         return [
-            {"key": key} | {heading: column.get(key) for heading, column in objects.items()} for key in inner
+            {"key": key, **{heading: column.get(key) for heading, column in objects.items()}} for key in inner
         ]
     return None
 
 
-def _flattened(items: Sequence[Any], depth: int) -> list[Record]:
-    records: list[Any] = [item for item in items if type(item) is dict or isinstance(item, Mapping)]
+def _flattened(items: Sequence[object], depth: int) -> list[Record]:
+    records: list[Record] = [item for item in items if type(item) is dict or isinstance(item, Mapping)]
     nested = dict in set(map(type, chain.from_iterable(record.values() for record in records)))
     return [_flat(record, depth) for record in records] if nested else records
 
@@ -181,7 +193,7 @@ def _flat(record: Record, depth: int) -> Record:
     """Objects within a record become columns such as "metrics.recall"."""
     if depth > DEPTH_LIMIT:
         raise InputError(TOO_DEEP)
-    flat: dict[Any, Any] = {}
+    flat: dict[Hashable, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
@@ -194,10 +206,15 @@ def _scalars(record: Record, depth: int) -> Record:
     return {key: cell for key, cell in _flat(record, depth).items() if not is_list(cell)}
 
 
-def _heads(keys: list[Any], is_header: IsHeader) -> bool:
-    return bool(keys) and is_header(list(map(str, keys)))
+def _heads(keys: Iterable[Hashable], is_header: IsHeader) -> bool:
+    headings = list(map(str, keys))
+    return bool(headings) and is_header(headings)
 
 
-def is_list(value: Any) -> TypeGuard[Sequence[Any]]:
+def _is_list_of_lists(value: object) -> TypeGuard[Sequence[Sequence[object]]]:
+    return is_list(value) and all(map(is_list, value))
+
+
+def is_list(value: object) -> TypeGuard[Sequence[object]]:
     """Arrays and series count too, for a caller who passes a dictionary of them."""
     return isinstance(value, list | tuple) or len(getattr(value, "shape", ())) == 1

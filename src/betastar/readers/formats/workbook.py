@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
-from typing import Any
+from typing import TYPE_CHECKING
 
 from betastar.errors import InputError
 from betastar.readers.table import Table, check_size, plain
 from betastar.words import listed
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 UNPACKED_LIMIT = 2**30
@@ -106,8 +109,14 @@ def _open_document_places(xml: bytes) -> Iterator[tuple[int, int]]:
         return
     row = column = 0
     for tag, attributes in re.findall(rb"<table:table(-row|-cell|)( [^>]*|)>", xml):
-        times = int(found[1]) if (found := re.search(rb'repeated="(\d+)', attributes)) else 1
-        row, column = {b"": (0, 0), b"-row": (row + times, 0), b"-cell": (row, column + times)}[tag]
+        repeated = re.search(rb'repeated="(\d+)', attributes)
+        times = int(repeated[1]) if repeated else 1
+        if tag == b"-cell":
+            column += times
+        elif tag == b"-row":
+            row, column = row + times, 0
+        else:  # Another sheet starts.
+            row = column = 0
         if b"value-type" in attributes:
             yield row, column
 
@@ -116,7 +125,7 @@ def _column_number(letters: bytes) -> int:
     return reduce(lambda number, letter: 26 * number + letter - ord("A") + 1, letters, 0)
 
 
-def _table(sheet: Any, merged: bool) -> Table:
+def _table(sheet: "CalamineSheet", merged: bool) -> Table:
     check_size(sheet.total_height, sheet.total_width)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     table = Table.of_rows(rows)

@@ -12,14 +12,13 @@ from betastar.core.arrays import Bools
 from betastar.errors import InputError
 from betastar.model.arguments import several
 from betastar.readers.cells import Cells, as_text
-from betastar.readers.header import header_option
 from betastar.readers.headings import ROLES
 from betastar.readers.results.notes import Note, Notes
-from betastar.readers.table import Table, plain
+from betastar.readers.table import Table, header_option, plain
 from betastar.spelling import option
 from betastar.words import listed, quoted
 
-Where = Mapping[str, str | list[str]] | Iterable[tuple[str, str]]
+Where = Mapping[str, object] | Iterable[tuple[str, object]]
 Repeats = Literal["sum", "keep"]
 Scale = Literal["percent", "fraction"]
 Part = Literal["case", "class_column", "cluster", "runs", "folds"]

@@ -11,7 +11,7 @@ import numpy as np
 
 from betastar.errors import InputError
 from betastar.readers.cells import Cells
-from betastar.readers.formats import cdnet
+from betastar.readers.formats.logs import CDNET_HEADER
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import Part, TableOptions
 from betastar.readers.table import Table, check_size, plain
@@ -69,7 +69,7 @@ def recognised(table: Table, options: TableOptions, notes: Notes) -> tuple[Table
         return _unguarded(table), Tool.OUR_RANKING
     if re.fullmatch(COUNTS_START, f"{','.join(header)} {table.columns[0].at(0)}", re.DOTALL):
         return _unguarded(table), Tool.OUR_COUNTS
-    if header in (NNUNET, cdnet.HEADER[:-1]):
+    if header in (NNUNET, CDNET_HEADER):
         return table, Tool.NNUNET if header == NNUNET else Tool.CDNET
     if any(map(SPLIT.fullmatch, header)) and not (options.mentions("pair") or options.result_roles):
         return _by_fold(table, notes), Tool.SEARCH
