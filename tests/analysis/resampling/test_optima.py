@@ -49,3 +49,9 @@ def test_no_boards_and_empty_ones(parts):
 def test_rounding_contests_no_pair():
     fp, fn = np.array([[[0.1 + 0.2, 0.3]]]), np.array([[[1, 2]]])
     assert np.isnan(optimal_betas(np.ones((1, 1, 2)), fp, fn)[0])
+
+
+def test_boards_whose_pairs_all_tie_in_one_rate():
+    rising, level = [1, 2, 3], [1, 1, 1]
+    fp, fn = np.array([[rising], [level], [rising]]), np.array([[level], [rising], [[5, 1, 1]]])
+    assert optimal_betas(np.ones((3, 1, 3)), fp, fn) == approx([nan, nan, 0.375**0.5], nan_ok=True)

@@ -68,12 +68,12 @@ def _with_replacement(rng: "np.random.Generator", sizes: Ints, draws: int) -> Ar
     if members > patterns:
         return rng.multinomial(members, sizes / members, draws).T.astype(np.min_scalar_type(members), "C")
     # No case comes up 256 times in one draw.
-    weights = np.empty((draws, patterns), np.uint8)
+    weights = np.zeros((draws, patterns), np.uint8)
     for rows in blocks(draws, BLOCK_CELLS // patterns):
         block = weights[rows]
         drawn = rng.integers(patterns, size=block.shape)
         drawn += np.arange(0, block.size, patterns)[:, None]
-        block[:] = np.bincount(drawn.ravel(), minlength=block.size).reshape(block.shape)
+        np.add.at(block.ravel(), drawn.ravel(), np.uint8(1))
     return np.ascontiguousarray(weights.T)
 
 

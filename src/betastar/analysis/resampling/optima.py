@@ -4,8 +4,7 @@ The swaps of all boards are listed side by side, in doubles.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import starmap
-from math import inf, nan, sqrt
+from math import inf, nan
 
 import numpy as np
 
@@ -39,16 +38,12 @@ def optimal_betas(
     (boards,) = np.broadcast_shapes(counts[0].shape[:1], weights.shape[:1])
     parts, methods = counts[0].shape[1:]
     if parts > 1:
-        found = map(_read, _of_means(counts, np.broadcast_to(weights, (boards, parts)), dilutions))
+        found = _of_means(counts, np.broadcast_to(weights, (boards, parts)), dilutions)
     else:
-        pooled = [np.broadcast_to(column[:, 0], (boards, methods)).astype(float) for column in counts]
-        some = ([column[block] for column in pooled] for block in _blocks(boards, methods**2 // 2))
-        found = map(_selected, *pooled) if methods > LISTED_UP_TO else map(_read, starmap(_of_lines, some))
-    return np.hstack([np.empty(0), *found])
-
-
-def _read(plateaus: Plateaus) -> Floats:
-    return np.sqrt(plateaus.median())
+        pooled = (np.broadcast_to(column[:, 0], (boards, methods)) for column in counts)
+        tp, fp, fn = (column.astype(float, order="C") for column in pooled)
+        found = _of_lines(tp, fp, fn) if methods <= LISTED_UP_TO else map(_selected, tp, fp, fn)
+    return np.asarray(np.sqrt(np.hstack([np.empty(0), *found])))
 
 
 def _blocks(count: int, cells_each: int) -> Iterator[slice]:
@@ -56,39 +51,61 @@ def _blocks(count: int, cells_each: int) -> Iterator[slice]:
 
 
 def _selected(tp: Floats, fp: Floats, fn: Floats) -> Floats:
+    """One board's median swap, by the exact engine."""
     if tp.any() and (family := Leaderboard.from_counts(tp=tp, fp=fp, fn=fn).family).contested:
-        return np.array([sqrt(family.median)])
+        return np.array([float(family.median)])
     return np.array([nan])
 
 
-def _of_lines(tp: Floats, fp: Floats, fn: Floats) -> Plateaus:
-    """Lines cross once, where their costs FP/TP + q·FN/TP are equal."""
+def _of_lines(tp: Floats, fp: Floats, fn: Floats) -> Iterator[Floats]:
+    """The median swaps of pooled boards, a block at a time. F_β ranks as the lines FP/TP + q·FN/TP do."""
+    boards, methods = tp.shape
+    start, slope = _distinct_lines(tp, fp, fn)
+    # Each line against the next half of the others, round a circle, meets every pair.
+    half = max(methods // 2, 1)
+    other_start, other_slope = _following(start, half), _following(slope, half)
+    for block in _blocks(boards, methods * half):
+        swaps = other_start[block] - start[block, None]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            swaps /= slope[block, None] - other_slope[block]
+        if methods % 2 == 0:
+            # Lines that stand opposite each other have met twice.
+            swaps[:, -1, half:] = 0
+        yield _positive_medians(swaps.reshape(len(swaps), -1))
+
+
+def _positive_medians(values: Floats) -> Floats:
+    """Of the values in each row that are positive and finite, or NaN. The rows are reordered."""
+    start, stop = (before.sum(axis=1, dtype=np.int32) for before in (values <= 0, values < inf))
+    middles = np.array([(start + stop - 1) // 2, (start + stop) // 2]).clip(0, values.shape[1] - 1)
+    # Resamples are alike, so all their middles lie in a narrow band of places. Only that is sorted.
+    low, high = middles.min(), middles.max()
+    values.partition(low, axis=1)
+    values[:, low:].partition(high - low, axis=1)
+    values[:, low:high].sort(axis=1)
+    medians = np.full(len(values), nan)
+    rows = np.flatnonzero(start < stop)
+    medians[rows] = values[rows, middles[:, rows]].mean(axis=0)
+    return medians
+
+
+def _distinct_lines(tp: Floats, fp: Floats, fn: Floats) -> tuple[Floats, Floats]:
+    """Each board's starts and slopes, with NaN for a copy of a line and for a method that found nothing."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        costs = np.sort(np.where(tp > 0, _snapped(fp / tp) + 1j * _snapped(fn / tp), nan), axis=1)
-        costs[:, 1:][costs[:, 1:] == costs[:, :-1]] = complex(nan, nan)
-        start, slope = costs.real.copy(), costs.imag.copy()
-        # Each line against the next half of the others, round a circle, meets every pair once.
-        half = tp.shape[1] // 2
-        rise, run = _following(start, half) - start[:, None], slope[:, None] - _following(slope, half)
-        swaps = np.divide(rise, run, out=rise)
-    if half and tp.shape[1] % 2 == 0:
-        swaps[:, -1, half:] = nan
-    swaps = swaps.reshape(len(tp), -1)
-    np.copyto(swaps, inf, where=~(swaps > 0))
-    swaps.sort(axis=1)
-    total = np.count_nonzero(swaps < inf, axis=1)
-    return Plateaus(
-        swaps[:, : total.max()], np.arange(total.max() + 1, dtype=np.int32)[None], total, SAME_PLACE
-    )
+        lines = np.sort(np.where(tp > 0, _snapped(fp / tp) + 1j * _snapped(fn / tp), nan), axis=1)
+    lines[:, 1:][lines[:, 1:] == lines[:, :-1]] = complex(nan, nan)
+    return lines.real.copy(), lines.imag.copy()
 
 
 def _snapped(costs: Floats) -> Floats:
     """Make equal the costs in a row that only rounding sets apart, as it does those of mean rates."""
-    order = costs.argsort(axis=1)
-    ascending = np.take_along_axis(costs, order, axis=1)
-    is_noise = np.diff(ascending, prepend=nan) < NOISE * (1 + ascending)
+    ascending = np.sort(costs, axis=1)
+    gaps = np.diff(ascending, prepend=nan)
+    is_noise = gaps < NOISE * (1 + ascending)
+    if not (is_noise & (gaps > 0)).any():
+        return costs
     firsts = np.maximum.accumulate(np.where(is_noise, 0, np.arange(costs.shape[1])), axis=1)
-    np.put_along_axis(costs, order, np.take_along_axis(ascending, firsts, axis=1), axis=1)
+    np.put_along_axis(costs, costs.argsort(axis=1), np.take_along_axis(ascending, firsts, axis=1), axis=1)
     return costs
 
 
@@ -98,7 +115,7 @@ def _following(values: Floats, count: int) -> Floats:
     return np.lib.stride_tricks.sliding_window_view(twice, values.shape[1], axis=1)[:, 1 : count + 1]
 
 
-def _of_means(counts: tuple[Array, ...], weights: Array, dilutions: Sequence[Dilution]) -> Iterator[Plateaus]:
+def _of_means(counts: tuple[Array, ...], weights: Array, dilutions: Sequence[Dilution]) -> Iterator[Floats]:
     boards, (parts, methods) = len(weights), counts[0].shape[1:]
     is_shared = len(counts[0]) == 1
     # Shared counts need a few cells for each curve, and counts of a board's own need some for each part.
@@ -114,7 +131,7 @@ def _of_means(counts: tuple[Array, ...], weights: Array, dilutions: Sequence[Dil
         by_precision[is_copy] = by_recall[is_copy] = methods
         for some in _blocks(len(shares), methods**2 // 2):
             curves = steps.take(slice(some.start * methods, some.stop * methods))
-            yield _of_curves(curves, are_contested(by_precision[some], by_recall[some]))
+            yield _of_curves(curves, are_contested(by_precision[some], by_recall[some])).median()
 
 
 def _recounted(counts: list[Array], shares: Floats, dilutions: Sequence[Dilution]) -> ScoreCurves:

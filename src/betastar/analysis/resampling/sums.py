@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from betastar.core.arrays import Array, Floats, Ints
+from betastar.core.grouping import distinct_keys
 
 SPARSE_COST = 12
 """A sparse product spends on one entry what a dense one spends on about so many."""
@@ -32,29 +33,27 @@ class Sums:
 
     def __init__(self, columns: Sequence[Terms], rows: int, sizes: Ints) -> None:
         pattern, row, value = map(np.concatenate, zip(*columns, strict=True))
-        cell = row * np.int64(len(columns)) + np.arange(len(columns)).repeat(
-            [len(terms.row) for terms in columns]
-        )
+        column = np.arange(len(columns)).repeat([len(terms.row) for terms in columns])
+        cell, cells = row * np.int64(len(columns)) + column, rows * len(columns)
         self._shape = rows, len(columns), -1
-        self.total: Array = np.bincount(cell, value * sizes[pattern], rows * len(columns)).reshape(
-            self._shape
-        )
+        in_test_set = np.multiply(value, sizes[pattern], dtype=float)
+        self.total: Array = np.bincount(cell, in_test_set, cells).reshape(self._shape)
         """The sums of the test set itself, as one draw."""
 
-        is_used = np.bincount(pattern, minlength=len(sizes)) > 0
-        self._used, place = np.flatnonzero(is_used), (is_used.cumsum() - 1)[pattern]
         # Single precision is twice as fast, and exact for whole numbers below 2²⁴.
         self.are_whole = value.dtype.kind != "f"
-        largest = np.bincount(cell, np.abs(value) * sizes[pattern], minlength=1).max()
+        largest = np.bincount(cell, np.abs(in_test_set), minlength=1).max()
         self._type = np.float32 if self.are_whole and largest * HEADROOM < 2**24 else np.float64
-        shape = self.total.size, len(self._used)
+
+        self._used, (place,) = distinct_keys([pattern], len(sizes))
+        shape, value = (cells, len(self._used)), value.astype(self._type)
         if shape[0] * shape[1] <= max(SPARSE_COST * len(value), SMALL_MATRIX):
-            dense = np.bincount(cell * shape[1] + place, value, shape[0] * shape[1])
-            self._matrix = dense.reshape(shape).astype(self._type)
+            self._matrix = np.zeros(shape, self._type)
+            np.add.at(self._matrix.ravel(), cell * shape[1] + place, value)
         else:
             from scipy.sparse import csc_array
 
-            self._matrix = csc_array((value.astype(self._type), (cell, place)), shape)
+            self._matrix = csc_array((value, (cell, place)), shape)
 
     def __call__(self, weights: Array) -> Floats:
         sums = self._matrix @ weights[self._used].astype(self._type)
