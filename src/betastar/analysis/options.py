@@ -40,10 +40,7 @@ class RankOptions:
     """Made of `resamples`, `seed` and `confidence`. Copies of the options share it, and so its draws."""
 
     def __post_init__(self) -> None:
-        self.betas, self.scores = several(self.betas), several(self.scores)
-        if not isinstance(self.seed, int | np.integer):
-            # The result names this seed, with which the run can be repeated.
-            self.seed = int(np.random.default_rng(self.seed).integers(2**32))
+        self.scores = several(self.scores)
         for beta in [*self.betas, self.at or 0]:
             check_beta(beta)
         check_recall_share(self.recall_share or 0)

@@ -86,7 +86,9 @@ def distinct_keys(keys: Sequence[Ints], possible: int) -> tuple[Ints, Iterable[I
     is_listed = np.zeros(possible, np.bool_)
     for some_keys in keys:
         is_listed[some_keys] = True
-    return np.flatnonzero(is_listed), map((is_listed.cumsum() - 1).take, keys)
+    listed, place = np.flatnonzero(is_listed), np.empty(possible, np.intp)
+    place[listed] = np.arange(len(listed))
+    return listed, map(place.take, keys)
 
 
 def positions(names: Iterable[Name]) -> dict[Name, int]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from betastar.core.arrays import Array, Ints, ranges
+from betastar.core.arrays import Array, Ints, ranges, read_only
 from betastar.core.grouping import distinct_keys
 from betastar.model.counts.confusion import Counts
 
@@ -113,11 +114,15 @@ class CellCounts:
         return self.cases
 
     def by_class(self) -> Counts:
+        return self._by_class
+
+    @cached_property
+    def _by_class(self) -> Counts:
         totals = self.counts.map(lambda column: _sums(column, self.class_, self.classes))
-        if totals.tn is None or not self.unlisted_tn:
-            return totals
-        unlisted = self.cases - np.bincount(self.class_, minlength=self.classes)
-        return replace(totals, tn=totals.tn + self.unlisted_tn * unlisted[:, None])
+        if totals.tn is not None and self.unlisted_tn:
+            unlisted = self.cases - np.bincount(self.class_, minlength=self.classes)
+            totals = replace(totals, tn=totals.tn + self.unlisted_tn * unlisted[:, None])
+        return totals.map(read_only)
 
     def by_case(self) -> Counts:
         return replace(self.counts, tn=None).map(lambda column: _sums(column, self.case, self.cases))
