@@ -28,6 +28,7 @@ def judge(
     unit: str = "positive",
     images: CountTable | None = None,
     name: str = "",
+    is_promised: bool = False,
 ) -> Requirement | None:
     """Each method's outcome in each group, and with `each_class` in each class. None if nothing is required.
 
@@ -40,6 +41,8 @@ def judge(
         unit: That unit.
         images: The same cases as whole images. They show which can be negatives.
         name: That of the test set, if the table's `source` would not tell it from others.
+        is_promised: Whether these cases chose the thresholds. Where there is nothing to find there is then
+            none, and so no false-alarm rate.
     """
     if not is_judged(options):
         return None
@@ -52,7 +55,9 @@ def judge(
         clusters = None if table.clusters is None else table.clusters[rows]
         positives = (counts.tp + counts.fn).max(axis=1)
         is_negative = (positives == 0) & may_be_negative[rows]
-        is_clustered |= not is_in_time and positives.max(initial=0) > 1
+        has_threshold = not is_promised or bool(positives.any())
+        if not is_in_time and positives.max(initial=0) > 1:
+            is_clustered = True
         for at, method in enumerate(table.methods):
             tp, fn = counts.tp[:, at], counts.fn[:, at]
             if is_in_time and clusters is None:
@@ -60,7 +65,7 @@ def judge(
             else:
                 found = _evidence(tp, tp + fn, clusters, risk)
             passed = _evidence(is_negative & (counts.fp[:, at] == 0), is_negative, clusters, risk)
-            outcomes.append(_outcome(method, key, found, passed, options))
+            outcomes.append(_outcome(method, key, found, passed, options, has_threshold))
     negative = "negative"
     if images is not None:
         negative = "negative image" if options.each_class else "good image"
@@ -74,29 +79,29 @@ def judge(
         )
     cluster = "cluster" if table.clusters is not None else table.case_noun
     return Requirement(
-        options.require_recall,
-        options.require_false_alarm_rate,
-        options.confidence,
-        tuple(outcomes),
-        unit,
-        negative,
-        cluster if is_clustered else None,
-        name or table.source,
-        date.today().isoformat(),
+        recall=options.require_recall,
+        false_alarm_rate=options.require_false_alarm_rate,
+        confidence=options.confidence,
+        outcomes=tuple(outcomes),
+        unit=unit,
+        negative=negative,
+        cluster=cluster if is_clustered else None,
+        test_set=name or table.source,
+        date=date.today().isoformat(),
     )
 
 
 def _parts(table: CountTable, each_class: bool) -> Iterator[tuple[Key, Ints, Counts]]:
     """Each group, or each class of each, with its cases and their counts."""
-    is_by_class, held = each_class and bool(table.classes), []
+    is_by_class, true_classes = each_class and bool(table.classes), []
     if is_by_class:
         totals = table.outcomes.by_class()
-        held = np.flatnonzero((totals.tp + totals.fn).any(axis=1)).tolist()
+        true_classes = np.flatnonzero((totals.tp + totals.fn).any(axis=1)).tolist()
     for key, rows in table.groups or [({}, np.arange(len(table)))]:
         outcomes = table.outcomes.of_cases(rows) if key else table.outcomes
         if not is_by_class:
             yield key, rows, outcomes.by_case()
-        for index in held:
+        for index in true_classes:
             yield class_key(key, table.classes[index]), rows, outcomes.of_class(index).by_case()
 
 
@@ -116,26 +121,29 @@ def _evidence(hits: Array, trials: Array, clusters: Ints | None, risk: float) ->
     return Evidence.of_clusters(hits, trials, risk)
 
 
-def _outcome(method: str, group: Key, found: Evidence, passed: Evidence, options: RankOptions) -> Outcome:
+def _outcome(
+    method: str, group: Key, found: Evidence, passed: Evidence, options: RankOptions, has_threshold: bool
+) -> Outcome:
     """`passed` counts the negatives that are not flagged, so that both requirements ask for a least share."""
     positives, negatives = round(found.hits + found.misses), round(passed.hits + passed.misses)
-    recall = found.hits / positives if positives else None
-    rate = passed.misses / negatives if negatives else None
+    has_rate = negatives > 0 and has_threshold
     least, most = options.require_recall, options.require_false_alarm_rate
     more_positives = 0 if least is None else found.more_to_show(least)
-    more_negatives = 0 if most is None else passed.more_to_show(1 - most)
+    more_negatives = None
+    if has_threshold:
+        more_negatives = 0 if most is None else passed.more_to_show(1 - most)
     outcome = Outcome(
         method=method,
         group=group,
         outcome="pass" if more_positives == more_negatives == 0 else "not shown",
         found=round(found.hits),
         positives=positives,
-        recall=recall,
+        recall=found.hits / positives if positives else None,
         recall_lower_bound=found.lower_bound if positives else None,
         flagged=round(passed.misses),
         negatives=negatives,
-        false_alarm_rate=rate,
-        false_alarm_rate_upper_bound=1 - passed.lower_bound if negatives else None,
+        false_alarm_rate=passed.misses / negatives if has_rate else None,
+        false_alarm_rate_upper_bound=1 - passed.lower_bound if has_rate else None,
         more_positives=more_positives,
         more_negatives=more_negatives,
     )

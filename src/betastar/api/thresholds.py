@@ -1,4 +1,8 @@
-"""What the functions that need a threshold share: the rule from their options, and the ranking under it."""
+"""What the functions that need a threshold share.
+
+Before it reads, each gets its options `completed` from saved thresholds, and makes its `threshold_rule`.
+Then `rank_source` sets the thresholds and ranks there.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +17,6 @@ from betastar.errors import InputError
 from betastar.model.arguments import FilePath, several
 from betastar.model.counts.table import CountTables
 from betastar.model.detections import DetectionSet
-from betastar.model.results.requirement import Requirement
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.results.study import Study
 from betastar.model.results.units import UnitRanking
@@ -123,9 +126,7 @@ def rank_source(
         return found
     unit = terms.deciding_unit
     tables = found.tally if isinstance(found.tally, CountTables) else {unit: found.tally}
-    requirement = judge(tables[unit], options, unit, tables.get("image"), name)
-    if requirement and rule.aim:
-        requirement = _without_empty_claims(requirement)
+    requirement = judge(tables[unit], options, unit, tables.get("image"), name, is_promised=bool(rule.aim))
     return replace(found, requirement=requirement)
 
 
@@ -137,23 +138,14 @@ def rank_detections(
     )
 
 
-def _without_empty_claims(requirement: Requirement) -> Requirement:
-    """Where there is nothing to find, no threshold is chosen, so there is none to show a false-alarm rate."""
-    outcomes = (
-        outcome
-        if outcome.positives
-        else replace(outcome, false_alarm_rate=None, false_alarm_rate_upper_bound=None, more_negatives=None)
-        for outcome in requirement.outcomes
-    )
-    return replace(requirement, outcomes=tuple(outcomes))
-
-
 def _chosen_here(source: Source, rule: ThresholdRule) -> tuple[str, ...]:
     """The methods whose thresholds come from these cases."""
     if rule.saved and rule.saved.aim and rule.saved.fingerprints:
         before = rule.saved.fingerprints
         return tuple(method for method, mark in source.fingerprints().items() if before.get(method) == mark)
-    return tuple(dict.fromkeys(unit.method for unit in source.units)) if rule.aim else ()
+    if rule.aim:
+        return tuple(dict.fromkeys(unit.method for unit in source.units))
+    return ()
 
 
 def _text(label: object) -> str:
