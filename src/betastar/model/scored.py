@@ -71,12 +71,14 @@ class Items:
         return len(self.case)
 
     def take(self, indices: Ints) -> Self:
-        def taken(words: Callable[[int], str] | None) -> Callable[[int], str] | None:
-            return words and (lambda index: words(int(indices[index])))
-
-        class_, weight = (None if row is None else row[indices] for row in (self.class_, self.weight))
+        name, place = self.name, self.place
         return type(self)(
-            self.score[indices], self.case[indices], class_, weight, *map(taken, (self.name, self.place))
+            self.score[indices],
+            self.case[indices],
+            None if self.class_ is None else self.class_[indices],
+            None if self.weight is None else self.weight[indices],
+            None if name is None else lambda index: name(int(indices[index])),
+            None if place is None else lambda index: place(int(indices[index])),
         )
 
     def classes(self) -> Ints:

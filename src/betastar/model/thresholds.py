@@ -47,7 +47,7 @@ class Aim:
 
     @property
     def mean(self) -> Mean | None:
-        return self.average and Mean(self.average, self.empty, self.beta)
+        return None if self.average is None else Mean(self.average, self.empty, self.beta)
 
 
 @dataclass(frozen=True)
@@ -123,10 +123,6 @@ class Thresholds:
     """For each method, that of the truth and its scores."""
     place: str = field(default="The thresholds", compare=False)
 
-    @property
-    def options(self) -> Mapping[str, Setting] | None:
-        return None if self.counting is None else self.counting.keywords()
-
     def of(self, method: str, group: Key | None = None) -> Threshold:
         """That of a method, in a group such as {"category": "tile"}."""
         if entry := self._by_key.get((method, frozenset((group or {}).items()))):
@@ -176,10 +172,6 @@ class ThresholdRule:
     confidence: float = 0.95
     """That of the bounds on recall."""
     counting: Counting = field(default_factory=Counting)
-
-    @property
-    def options(self) -> Mapping[str, Setting]:
-        return self.counting.keywords()
 
     @classmethod
     def of(
@@ -247,7 +239,8 @@ class ThresholdRule:
         by_class: bool = False,
     ) -> ThresholdChoice | None:
         """How a resample is to choose the thresholds anew. Fixed and promised ones stay as they are."""
-        if (aim := self.aim) is None or aim.is_promised:
+        aim = self.aim
+        if aim is None or aim.is_promised:
             return None
         return ThresholdChoice(aim.min_recall, aim.beta, steps, deciding, finer, aim.mean, by_class)
 

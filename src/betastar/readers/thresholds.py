@@ -77,14 +77,7 @@ def read_thresholds(path: str | PathLike[str]) -> Thresholds:
     try:
         text = content.decode("utf-8-sig")
         _check_head(msgspec.json.decode(text, type=_Head), path)
-        file = msgspec.json.decode(text, type=_File)
-        entries = _entries(file)
-        if file.version > 1 and (file.options is None or file.fingerprints is None):
-            raise ValueError("it lacks its options or its fingerprints")
-        if file.options and file.options.lower_is_positive != (file.comparison == "<="):
-            raise ValueError("its comparison is for the other direction than its options")
-        if file.command == "maps" and file.rule.unit not in ("image", "pixel", "defect"):
-            raise ValueError(f"maps have no unit {quoted(file.rule.unit)}")
+        return _thresholds(msgspec.json.decode(text, type=_File), str(path))
     except InputError:
         raise
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
@@ -92,22 +85,6 @@ def read_thresholds(path: str | PathLike[str]) -> Thresholds:
             f"{path}: this thresholds file is damaged: {str(error).replace('`', '')}. "
             f"Restore it, or write it again with {option('save_thresholds')}."
         ) from None
-    rule = file.rule
-    aim = rule.choose and Aim(rule.min_recall, float(rule.beta), rule.average, rule.empty, rule.promised)
-    return Thresholds(
-        file.command,
-        file.comparison,
-        aim,
-        rule.unit,
-        entries,
-        file.source,
-        file.cases,
-        file.date,
-        file.betastar,
-        file.options,
-        file.fingerprints or {},
-        str(path),
-    )
 
 
 def _check_head(head: _Head, path: object) -> None:
@@ -127,10 +104,38 @@ def _check_head(head: _Head, path: object) -> None:
         raise ValueError(f"its options hold {listed(sorted(unknown))}, which this betastar does not know")
 
 
+def _thresholds(file: _File, place: str) -> Thresholds:
+    """A `ValueError` says how the file is damaged."""
+    entries, rule, aim = _entries(file), file.rule, None
+    if file.version > 1 and (file.options is None or file.fingerprints is None):
+        raise ValueError("it lacks its options or its fingerprints")
+    if file.options and file.options.lower_is_positive != (file.comparison == "<="):
+        raise ValueError("its comparison is for the other direction than its options")
+    if file.command == "maps" and rule.unit not in ("image", "pixel", "defect"):
+        raise ValueError(f"maps have no unit {quoted(rule.unit)}")
+    if rule.choose:
+        aim = Aim(rule.min_recall, float(rule.beta), rule.average, rule.empty, rule.promised)
+    return Thresholds(
+        command=file.command,
+        comparison=file.comparison,
+        aim=aim,
+        unit=rule.unit,
+        entries=entries,
+        source=file.source,
+        cases=file.cases,
+        date=file.date,
+        betastar=file.betastar,
+        counting=file.options,
+        fingerprints=file.fingerprints or {},
+        place=place,
+    )
+
+
 def _entries(file: _File) -> tuple[Threshold, ...]:
     entries = {}
     for entry in file.thresholds:
-        if (key := (entry.method, frozenset(entry.group.items()))) in entries:
+        key = entry.method, frozenset(entry.group.items())
+        if key in entries:
             raise ValueError(f"{quoted(entry.method)} has two thresholds for the same cases")
         if entry.image_threshold is msgspec.UNSET and file.command == "maps":
             raise ValueError(f"{quoted(entry.method)} has no image_threshold")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
+import betastar
 from betastar.errors import InputError
 from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.results.base import RankingResult
@@ -99,8 +100,9 @@ class ScoreRanking(RankingResult):
     @property
     def notes(self) -> tuple[str, ...]:
         """What was read, and what was left out."""
-        is_old = self.rule.saved is not None and self.rule.saved.counting is None
-        return (*self.ranking.notes, OLD_FILE) if is_old else self.ranking.notes
+        if self.rule.saved and self.rule.saved.counting is None:
+            return *self.ranking.notes, OLD_FILE
+        return self.ranking.notes
 
     @property
     def comparison(self) -> str:
@@ -120,26 +122,27 @@ class ScoreRanking(RankingResult):
     @cached_property
     def thresholds(self) -> Thresholds:
         """Those in use, to save or to pass to the next call. Applied ones still say how they were chosen."""
-        from importlib.metadata import version
-
         rule, unit = self.rule, self.deciding_unit
-        return rule.saved or Thresholds(
-            rule.command,
-            rule.comparison,
-            rule.aim,
-            unit,
-            tuple(
-                Threshold(
-                    scorer.method, scorer.group, scorer.threshold, scorer.image_threshold, scorer.counts[unit]
-                )
-                for scorer in self.scorers
-            ),
-            self.set_name,
-            self.cases,
-            self._date.isoformat(),
-            version("betastar"),
-            rule.counting,
-            self._fingerprints(),
+        if rule.saved:
+            return rule.saved
+        entries = (
+            Threshold(
+                scorer.method, scorer.group, scorer.threshold, scorer.image_threshold, scorer.counts[unit]
+            )
+            for scorer in self.scorers
+        )
+        return Thresholds(
+            command=rule.command,
+            comparison=rule.comparison,
+            aim=rule.aim,
+            unit=unit,
+            entries=tuple(entries),
+            source=self.set_name,
+            cases=self.cases,
+            date=self._date.isoformat(),
+            betastar=betastar.__version__,
+            counting=rule.counting,
+            fingerprints=self._fingerprints(),
         )
 
     def __repr__(self) -> str:
