@@ -1,9 +1,14 @@
-"""The scores of cases as a source of thresholds."""
+"""The scores of cases as a source of thresholds.
+
+The reader gives a `Task` of two classes for each group or class. `ScoreSource` sweeps each method's scores in
+each, and once `thresholds/scorers` has set the thresholds, `count` makes a leaderboard of each task.
+"""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -37,13 +42,12 @@ class ScoreSource:
     def __init__(
         self, cases: ScoredCases, rule: ThresholdRule, max_fpr: float, boards: BoardsOf, keeps_all: bool
     ) -> None:
-        self.rule, self.max_fpr, self.boards, self.tasks = rule, max_fpr, boards, list(cases.tasks())
+        self.rule, self.max_fpr, self.boards = rule, max_fpr, boards
         self.source, self.notes, self.by_class = cases.source, cases.notes, rule.counting.each_class
+        self.tasks = list(cases.tasks())
         self.counted = [task for task in self.tasks if task.scores and (keeps_all or task.truth.any())]
         self.rows = [(task, method) for task in self.counted for method in task.scores]
-        # The classes of a group share its cases.
-        groups = {tuple(task.key.values())[: -1 if self.by_class else None]: task for task in self.tasks}
-        self.cases = sum(map(_cases, groups.values()))
+        self.cases = len(cases.truth)
         self.units = mapped(self._scored, self.rows, self.cases)
         caption = f"Partial AUROC runs up to a false alarm rate of {max_fpr:g}, and is 0.5 by chance."
         self.terms = Terms(
@@ -54,18 +58,20 @@ class ScoreSource:
             self.terms = replace(self.terms, negative="negative label", rate="Rate by label")
 
     def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]:
-        flags: list[Bools] = []
-        by_task: dict[int, list[Bools]] = {id(task): [] for task in self.counted}
-        for (task, method), entry in zip(self.rows, thresholds, strict=True):
-            flags.append(self.rule.flags(task.scores[method], entry.threshold))
-            by_task[id(task)].append(flags[-1])
+        flags = [
+            self.rule.flags(task.scores[method], entry.threshold)
+            for (task, method), entry in zip(self.rows, thresholds, strict=True)
+        ]
+        remaining = iter(flags)
+        by_task = {id(task): list(islice(remaining, len(task.scores))) for task in self.counted}
 
         def findings(index: int) -> Findings:
             return self._findings(*self.rows[index], self.units[index].sweep, flags[index])
 
         boards = ((task.key, self._board(task, by_task.get(id(task), []))) for task in self.tasks)
         tally = assemble(boards, self.source, self.notes)
-        if isinstance(tally, Groups) and len({tuple(task.scores) for task in self.counted}) == 1:
+        has_same_methods = len({tuple(task.scores) for task in self.counted}) == 1
+        if isinstance(tally, Groups) and has_same_methods:
             tally = replace(tally, table=self._table(self.counted, list(by_task.values())))
         return tally, mapped(findings, range(len(self.rows)), self.cases)
 
@@ -81,8 +87,9 @@ class ScoreSource:
 
     def _scored(self, row: tuple[Task, str]) -> ScoredUnit:
         task, method = row
-        # The labels of one case are no more independent than those of a cluster.
-        clusters = np.arange(_cases(task)) if task.classes and task.clusters is None else task.clusters
+        clusters = task.clusters
+        if clusters is None and task.classes:
+            clusters = np.arange(_cases(task))  # The labels of one case are not independent.
         sweep = Sweep.of(task.truth, self.rule.rising(task.scores[method]))
         return ScoredUnit(method, task.key, sweep, partial(_steps, [task], self.rule, method), clusters)
 
@@ -102,13 +109,13 @@ class ScoreSource:
         if positives and negatives:
             areas = sweep.auroc(), sweep.average_precision(), sweep.auroc(self.max_fpr)
         return Findings(
-            sweep,
-            fp,
-            {"positive": {"tp": tp, "fp": fp, "fn": positives - tp, "tn": negatives - fp}},
-            {measure.key: area for measure, area in zip(MEASURES, areas, strict=True)},
-            partial(_items, task, self.rule, method, True),
-            partial(_items, task, self.rule, method, False),
-            negatives,
+            sweep=sweep,
+            swept_alarms=fp,
+            counts={"positive": {"tp": tp, "fp": fp, "fn": positives - tp, "tn": negatives - fp}},
+            measures={measure.key: area for measure, area in zip(MEASURES, areas, strict=True)},
+            positives=partial(_items, task, self.rule, method, are_positive=True),
+            alarms=partial(_items, task, self.rule, method, are_positive=False),
+            negatives=negatives,
             auroc=areas[0],
         )
 
