@@ -30,8 +30,10 @@ class InputError(ValueError):
         self.cause, self.offered = cause, offered
         self.answers = [dict(answer.keywords) for answer in offered]
         # Spelled now, as the cause was: for a shell, or for Python.
-        self.lines = [f"  {options(answer.keywords)}  # {answer.effect}" for answer in offered]
-        self.lines.insert(0, f"{cause} {'Add one of' if offered[1:] else 'Add'}:" if offered else cause)
+        self.lines = [cause]
+        if offered:
+            self.lines = [f"{cause} {'Add' if len(offered) == 1 else 'Add one of'}:"]
+            self.lines += [f"  {options(answer.keywords)}  # {answer.effect}" for answer in offered]
 
     def at(self, place: str) -> Self:
         """The same error, with its place in front."""

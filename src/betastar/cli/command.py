@@ -12,6 +12,8 @@ import betastar
 from betastar.api.parameters import Parameter, Topic, under_topic
 from betastar.cli.output import Output
 from betastar.cli.usage import Usage
+from betastar.model.arguments import several
+from betastar.model.results.base import RankingResult
 from betastar.progress import shown
 from betastar.spelling import flag
 
@@ -33,12 +35,11 @@ COMMON = "at", "average", "by", "resamples", "format", "report"
 
 
 class Option(click.Option):
-    def __init__(self, keyword: str, parameter: Parameter, default: Any) -> None:
+    def __init__(self, keyword: str, parameter: Parameter, default: object) -> None:
         kind = parameter.kind
         self.topic = "Common options" if keyword in COMMON else parameter.topic
-        self.is_input = parameter.topic != "Output" and (parameter.metavar or "").startswith(
-            ("FILE", "FOLDER")
-        )
+        takes_path = (parameter.metavar or "").startswith(("FILE", "FOLDER"))
+        self.is_input = takes_path and parameter.topic != "Output"
         words = f"{parameter.words} Repeatable." if parameter.repeats else parameter.words
         settings: dict[str, Any] = {"help": words}
         if kind is bool:
@@ -79,21 +80,20 @@ class Command(click.Command):
             )
             for keyword, metavar in usage.arguments.items()
         ]
-        parameters += [
-            Option(keyword, parameter, defaults[keyword].default)
-            for keyword, parameter in (self._function.parameters | OUTPUT).items()
-            if (parameter.metavar or parameter.kind)
-            and keyword not in usage.arguments
-            and is_offered.get(keyword, True)
-        ]
+        for keyword, parameter in (self._function.parameters | OUTPUT).items():
+            is_option = (parameter.metavar or parameter.kind) and keyword not in usage.arguments
+            if is_option and is_offered.get(keyword, True):
+                parameters.append(Option(keyword, parameter, defaults[keyword].default))
         super().__init__(name, params=parameters, help=usage.help, callback=self._run)
 
     def _run(self, **given: Any) -> None:
         output = Output(**{name: given.pop(name) for name in OUTPUT if name in given})
-        inputs = [
-            given[str(parameter.name)] for parameter in self.params if getattr(parameter, "is_input", True)
+        paths = [
+            path
+            for parameter in self.params
+            if not isinstance(parameter, Option) or parameter.is_input
+            for path in several(given[str(parameter.name)])
         ]
-        paths = [path for value in inputs for path in (value if isinstance(value, tuple) else [value])]
         output.check(paths)
         # What was left out keeps the function's default, and a parameter with no default gets None.
         required = {
@@ -105,7 +105,7 @@ class Command(click.Command):
             result = self._function(**required | chosen)
             printout = output.prepare(result)
         printout.show()
-        if (requirement := getattr(result, "requirement", None)) and not requirement.passed:
+        if isinstance(result, RankingResult) and result.requirement and not result.requirement.passed:
             raise click.exceptions.Exit(1)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -113,8 +113,7 @@ class Command(click.Command):
             formatter.write(f"  {self._example}\n")
         options = [option for option in self.params if isinstance(option, Option)]
         for topic in ("Common options", *get_args(Topic)):
-            if rows := [
-                row for option in options if option.topic == topic and (row := option.get_help_record(ctx))
-            ]:
+            records = (option.get_help_record(ctx) for option in options if option.topic == topic)
+            if rows := list(filter(None, records)):
                 with formatter.section(topic):
                     formatter.write_dl(rows, col_max=24)

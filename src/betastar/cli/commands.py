@@ -54,11 +54,8 @@ def _refuse_repeats(command: click.Command, arguments: list[str]) -> None:
     lenient.params = [_repeatable(option) if option in single else option for option in command.params]
     given, *_ = lenient.make_parser(click.Context(lenient, resilient_parsing=True)).parse_args(arguments[:])
     for option in single:
-        if (
-            not option.is_flag
-            and isinstance(values := given.get(option.name or ""), list)
-            and len(set(values)) > 1
-        ):
+        values = given.get(option.name or "")
+        if not option.is_flag and isinstance(values, list) and len(set(values)) > 1:
             raise InputError(
                 f"{option.opts[0]} takes one value, but is given {listed(values)}. Give it once."
             )

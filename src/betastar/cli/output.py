@@ -50,7 +50,7 @@ class Output:
     counts: Path | None = None
     save_thresholds: Path | None = None
 
-    def check(self, inputs: Iterable[str | Path | None] = ()) -> None:
+    def check(self, inputs: Iterable[str]) -> None:
         """Refuse, before the work starts, paths that would touch an input or cannot be written."""
         paths = (Path("/dev/stdin" if source == "-" else source) for source in inputs if source)
         given = [path for path in paths if path.exists()]
@@ -63,21 +63,12 @@ class Output:
         for option, (path, kind) in files.items():
             if path is None:
                 continue
-            if (other := taken.setdefault(path.resolve(), option)) != option:
+            other = taken.setdefault(path.resolve(), option)
+            if other != option:
                 raise InputError(f"{option} and {other} are both {path}. Give each a file of its own.")
             _check_file(path, kind, option, given)
         if self.figures:
-            nearest = next(
-                folder
-                for folder in (self.figures.resolve(), *self.figures.resolve().parents)
-                if folder.exists()
-            )
-            for source in given:
-                if source.is_dir() and nearest.is_relative_to(source.resolve()):
-                    raise InputError(
-                        f"{self.figures} is among the inputs, in {source}. Give --figures another folder."
-                    )
-            _check_folder(nearest, self.figures, "--figures")
+            _check_figures(self.figures, given)
 
     def prepare(self, result: object) -> Printout:
         """Write the files, and give what is left to print."""
@@ -137,6 +128,15 @@ def _check_file(path: Path, kind: FileKind, option: str, inputs: Iterable[Path])
         raise InputError(f"{path} is an input, and would be overwritten. Give {option} another name.")
     kind.check_replaceable(path)
     _check_folder(path.resolve().parent, path, option)
+
+
+def _check_figures(figures: Path, inputs: Iterable[Path]) -> None:
+    """The folder need not exist yet."""
+    nearest = next(folder for folder in (figures.resolve(), *figures.resolve().parents) if folder.exists())
+    for source in inputs:
+        if source.is_dir() and nearest.is_relative_to(source.resolve()):
+            raise InputError(f"{figures} is among the inputs, in {source}. Give --figures another folder.")
+    _check_folder(nearest, figures, "--figures")
 
 
 def _check_folder(folder: Path, path: Path, option: str) -> None:
