@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from difflib import get_close_matches
 from functools import WRAPPER_ASSIGNMENTS, wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -54,6 +53,8 @@ def guided(function: Callable[Arguments, Result], repeatable: Collection[str]) -
 
 
 def _advice(keyword: str, names: list[str]) -> str:
+    from difflib import get_close_matches
+
     if keyword == "beta" and "at" in names:
         return "Use 'at' to rank at a β, or 'betas' to audit one."
     meant = [name for words in SYNONYMS if keyword in words for name in names if name in words]
@@ -61,25 +62,26 @@ def _advice(keyword: str, names: list[str]) -> str:
     return f"Use {meant[0]!r}." if meant else f"It takes {', '.join(names)}."
 
 
-def _whole(answer: Answer, given: Mapping[str, Any]) -> Answer:
+def _whole(answer: Answer, given: Mapping[str, object]) -> Answer:
     """A shell adds a repeated option to the earlier ones, but a call has each keyword once."""
     keywords = dict(answer.keywords)
     for name in keywords.keys() & given:
         added = keywords[name]
         if isinstance(added, Mapping):
-            keywords[name] = _joined(given[name] or (), added)
+            keywords[name] = _joined(given[name], added)
         elif all(isinstance(value, str | int | float) for value in several(given[name])):
             keywords[name] = list(dict.fromkeys([*several(given[name]), *several(added)]))
     return Answer(keywords, answer.effect)
 
 
-def _joined(given: Any, added: Mapping[str, Any]) -> dict[str, Any]:
+def _joined(given: object, added: Mapping[str, object]) -> dict[str, object]:
     """`given` is a dict, or pairs.
 
     >>> _joined({"split": "test", "method!": "SD"}, {"method!": ["Mean"]})
     {'split': 'test', 'method!': ['SD', 'Mean']}
     """
-    joined: dict[str, Any] = {}
-    for key, value in [*(given.items() if isinstance(given, Mapping) else given), *added.items()]:
+    joined: dict[str, object] = {}
+    pairs = given.items() if isinstance(given, Mapping) else several(given)
+    for key, value in [*pairs, *added.items()]:
         joined[key] = [*several(joined[key]), *several(value)] if key in joined else value
     return joined

@@ -4,14 +4,14 @@ import inspect
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar, cast, get_args
+from typing import Literal, TypeVar, cast, get_args
 
 from betastar.analysis.scores import BUILT_IN
 from betastar.api.calls import guided
 from betastar.model.averaging import AVERAGES
 from betastar.model.counts.table import Empty
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 Topic = Literal[
     "Input", "Matching", "Thresholds", "Pass or fail", "Ranking", "Evidence", "Output", "Large jobs"
 ]
@@ -22,7 +22,7 @@ class Parameter:
     words: str
     metavar: str | None = None
     """What the command's option takes. A parameter with no metavar and no `kind` is the library's alone."""
-    kind: Callable[..., Any] | tuple[str, ...] | None = None
+    kind: Callable[..., object] | tuple[str, ...] | None = None
     """What turns text into its value, or its choices. `bool` is a switch; `dict` and `list` take A=B."""
     repeats: bool = False
     topic: Topic = "Input"
@@ -221,7 +221,10 @@ CLUSTER_OF_IMAGES = Parameter(
 
 
 def documented(**particular: str | Parameter) -> Callable[[Function], Function]:
-    """Add every parameter to a function's docstring. `particular` has those that differ there."""
+    """Add every parameter to a function's docstring, and to its `parameters`, of which `cli` makes options.
+
+    `particular` has those that differ there.
+    """
 
     def decorate(function: Function) -> Function:
         described = {
@@ -229,16 +232,7 @@ def documented(**particular: str | Parameter) -> Callable[[Function], Function]:
         }
         function.__dict__["parameters"] = described
         prose, prompt, examples = inspect.cleandoc(function.__doc__ or "").partition("\n\n>>>")
-        lines = (
-            textwrap.fill(
-                " ".join(filter(None, _sentences(name, parameter))),
-                100,
-                subsequent_indent="    ",
-                break_on_hyphens=False,
-            )
-            for name, parameter in described.items()
-        )
-        arguments = textwrap.indent("\n".join(lines), "    ")
+        arguments = "\n".join(_paragraph(name, parameter) for name, parameter in described.items())
         function.__doc__ = f"{prose}\n\nArgs:\n{arguments}{prompt}{examples}"
         return cast(Function, guided(function, [name for name in described if described[name].repeats]))
 
@@ -251,10 +245,14 @@ def _described(name: str, particular: str | Parameter | None) -> Parameter:
     return particular or PARAMETERS[name]
 
 
-def _sentences(name: str, parameter: Parameter) -> list[str]:
+def _paragraph(name: str, parameter: Parameter) -> str:
     sentences = [f"{name}:", parameter.words]
     if isinstance(parameter.kind, tuple) and not parameter.metavar:
         sentences.append(f"One of {', '.join(parameter.kind)}.")
     if parameter.repeats:
         sentences.append("A dict." if parameter.kind in (dict, list) else "One, or a list.")
-    return [*sentences, parameter.in_python]
+    if parameter.in_python:
+        sentences.append(parameter.in_python)
+    return textwrap.fill(
+        " ".join(sentences), 104, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False
+    )
