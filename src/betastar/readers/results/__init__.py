@@ -1,22 +1,23 @@
-"""Read results tables: load their cells, plan from the headings, read by the plan, and check the values."""
+"""From results tables to leaderboards, in five steps.
 
-from typing import Any
+`load` gives each table one header. `plan` says what each column is, from options and headings. `read` carries
+that out, and decides nothing. `checks` look at the values, and can only stop the run or report. `boards`
+builds the result. All share the `options`, what headings say of `columns`, and the `notes` for the user.
+"""
 
 from betastar.errors import InputError
 from betastar.readers.paths import listed_sources, located, place_of_all
 from betastar.readers.results import boards
-from betastar.readers.results.data_sets import check_data_sets
+from betastar.readers.results.checks import checked
 from betastar.readers.results.load import load
 from betastar.readers.results.notes import Notes
 from betastar.readers.results.options import Selection, TableOptions
 from betastar.readers.results.plan import plan_for
 from betastar.readers.results.read import read
-from betastar.readers.results.repeats import without_repeats
-from betastar.readers.results.rows import Rows, joined
-from betastar.readers.results.summaries import Summaries
+from betastar.readers.results.read.rows import Rows, joined
 
 
-def read_results(source: Any, options: TableOptions) -> boards.Results:
+def read_results(source: object, options: TableOptions) -> boards.Results:
     """From a path, "-" for standard input, several paths, a data frame or a list of records.
 
     >>> read_results([{"model": "svm", "Prec.": "91%", "Recall": "0,85"}], TableOptions()).notes[0]
@@ -34,9 +35,5 @@ def read_results(source: Any, options: TableOptions) -> boards.Results:
         selection.finish(tables[0].table, notes)
         if not any(rows.chosen.any() for rows in lots):
             raise InputError(" ".join(["No row holds results.", *notes.remarks(), "Give one row a method."]))
-        summaries = Summaries(joined(lots, notes), options, notes)
-        # The mean of each section is in doubt only until the sections are groups, so repeats come first.
-        rows = without_repeats(summaries.other_rows(), options, notes)
-        summaries.check_no_doubt()
-        check_data_sets(rows, options, notes)
+        rows = checked(joined(lots, notes), options, notes)
         return boards.build(rows, options, place_of_all(files, folders=False), notes)

@@ -1,9 +1,11 @@
-"""From the rows of all tables to one leaderboard, to one for each group, or to a table of counts or runs."""
+"""The last step: from rows to one leaderboard, to one for each group, or to a table of counts or runs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from betastar.core.arrays import Floats, Ints
 from betastar.errors import Answer, InputError
 from betastar.model.counts.long_form import LackingCasesError
 from betastar.model.counts.table import CountTable, CountTables
@@ -11,11 +13,11 @@ from betastar.model.groups import Groups, Skipped, label
 from betastar.model.leaderboard import Leaderboard, NoPositivesError
 from betastar.model.runs import RunRows, RunTable
 from betastar.readers.headings import COUNTS
-from betastar.readers.results.crosscheck import OUR_SCORE, averaged, is_f_score, mismatches
+from betastar.readers.results.load.tools import Tool
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
-from betastar.readers.results.rows import NAMES, Label, Rows
-from betastar.readers.results.tools import Tool
+from betastar.readers.results.read.crosscheck import OUR_SCORE, averaged, is_f_score, mismatches
+from betastar.readers.results.read.rows import NAMES, Label, Rows
 from betastar.spelling import option
 from betastar.words import exact_percent, quoted
 
@@ -27,16 +29,10 @@ MOST_ADVISED = 20
 
 
 def build(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Results:
-    if prior := options.prior:
-        notes.add(Note.PRIOR, [exact_percent(prior)])
-        # The counts, as proportions, of such a test set. Rounding keeps 1 − 0.99 at 0.01, and ties tied.
-        recall, fpr = (rows.results[role].astype(np.float64) for role in ("recall", "fpr"))
-        shares = recall, fpr, np.round(1 - recall, 15), np.round(1 - fpr, 15)
-        counts = (size * share for size, share in zip([prior, 1 - prior] * 2, shares, strict=True))
-        rows = replace(rows, results=dict(zip((*COUNTS, "tn"), counts, strict=True)))
-    has_units = (
-        rows.plan(0).loaded.tool is Tool.OUR_COUNTS and UNIT in rows.labels and "unit" not in options.by
-    )
+    if options.prior:
+        notes.add(Note.PRIOR, [exact_percent(options.prior)])
+        rows = replace(rows, results=_counts_at(options.prior, rows.results))
+    has_units = rows.first.tool is Tool.OUR_COUNTS and UNIT in rows.labels and "unit" not in options.by
     if has_units and rows.labels[UNIT].distinct == 1:
         rows, has_units = rows.without(UNIT), False
     if not rows.parts:
@@ -52,6 +48,27 @@ def build(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Resul
     return CountTables({unit: _count_table(some, options, source, notes) for unit, some in lots.items()})
 
 
+def _counts_at(prior: float, rates: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Those of a test set with that share of positives, as proportions."""
+    recall, fpr = rates["recall"].astype(np.float64), rates["fpr"].astype(np.float64)
+    # Rounding keeps 1 − 0.99 at 0.01, and ties tied.
+    return {
+        "tp": prior * recall,
+        "fp": (1 - prior) * fpr,
+        "fn": prior * np.round(1 - recall, 15),
+        "tn": (1 - prior) * np.round(1 - fpr, 15),
+    }
+
+
+def _uneven(rows: Rows, sets: Ints) -> list[int]:
+    """The sets whose rows differ in their number of positives."""
+    if not rows.has_counts:
+        return []
+    positives, most = rows.results["tp"] + rows.results["fn"], np.zeros(sets.max() + 1)
+    np.maximum.at(most, sets, positives)
+    return np.flatnonzero(np.bincount(sets[positives < (most * (1 - 1e-9))[sets]])).tolist()
+
+
 def _are_named(rows: Rows, options: TableOptions) -> bool:
     """Whether the groups are just those of columns that the user named, and not of a layout."""
     return len(rows.groups) == len(options.by) and "pair" not in options.by
@@ -60,11 +77,7 @@ def _are_named(rows: Rows, options: TableOptions) -> bool:
 def _leaderboards(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Leaderboard | Groups:
     groups = rows.numbered(list(rows.groups.values()))
     keys = list(rows.keys(np.unique(groups, return_index=True)[1])) if rows.groups else [{}]
-    uneven = []
-    if "tp" in rows.results:
-        positives, most = rows.results["tp"] + rows.results["fn"], np.zeros(len(keys))
-        np.maximum.at(most, groups, positives)
-        uneven = np.flatnonzero(np.bincount(groups[positives < (most * (1 - 1e-9))[groups]])).tolist()
+    uneven = _uneven(rows, groups)
     if len(keys) == 1 and not options.by:
         notes.add(Note.UNEVEN, map(str, uneven))
         notes.add(Note.GROUPS_LEFT_OUT, (label(found.group) for found in notes.skipped(keys)))
@@ -85,7 +98,7 @@ def _leaderboards(rows: Rows, options: TableOptions, source: str, notes: Notes) 
 
 
 def _board(rows: Rows, some: slice) -> Leaderboard:
-    build = Leaderboard.from_counts if "tp" in rows.results else Leaderboard.from_precision_recall
+    build = Leaderboard.from_counts if rows.has_counts else Leaderboard.from_precision_recall
     results = {role: values[some] for role, values in rows.results.items()}
     board = build(**results, names=rows.names.text[some])
     if not (rows.scores or rows.comparisons):
@@ -122,7 +135,7 @@ def _run_table(rows: Rows, options: TableOptions, source: str, notes: Notes) -> 
         place=rows.place,
         headings={"method": rows.plan(0).names, "fold": rows.plan(0).parts.get("folds", "")},
     )
-    is_testable, are_named = rows.plan(0).loaded.tool is not Tool.SEARCH, _are_named(rows, options)
+    is_testable, are_named = rows.first.tool is not Tool.SEARCH, _are_named(rows, options)
     return RunTable(columns, source, notes.sentences(), is_testable=is_testable, groups_are_named=are_named)
 
 
@@ -143,7 +156,7 @@ def _count_table(rows: Rows, options: TableOptions, source: str, notes: Notes) -
             raise
         answer = Answer({"where": {f"{rows.plan(0).names}!": list(error.methods)}}, "leave those methods out")
         raise InputError(error.cause, answer) from None
-    if rows.plan(0).loaded.tool is Tool.NNUNET and table.classes and table.case_noun:
+    if rows.first.tool is Tool.NNUNET and table.classes and table.case_noun:
         table = replace(table, average="macro-samples", empty="flagged")
     return replace(table, source=source, notes=notes.sentences(), groups_are_named=_are_named(rows, options))
 

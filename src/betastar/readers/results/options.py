@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -56,7 +56,7 @@ class TableOptions:
         )
         if unknown := self.roles.keys() - ROLES:
             raise InputError(f"{listed(sorted(unknown))} is not a role. Choose among {', '.join(ROLES)}.")
-        for keyword, choices in {"repeats": ("sum", "keep"), "scale": ("percent", "fraction")}.items():
+        for keyword, choices in {"repeats": get_args(Repeats), "scale": get_args(Scale)}.items():
             if (value := getattr(self, keyword)) not in (None, *choices):
                 raise InputError(f"{option(keyword)} is {quoted(str(value))}. Choose {' or '.join(choices)}.")
         if self.prior is not None and not 0 < self.prior < 1:
@@ -80,17 +80,21 @@ class TableOptions:
                 f"To add up the cases of each run, use {option('repeats', 'sum')} in its place."
             )
         for part in self.parts:
-            needs_one_row = {
-                "repeats": self.repeats == "keep",
-                "score_columns": self.score_columns and not has_runs,
-                "prior": self.prior and part not in ("runs", "folds"),
-            }
-            for keyword in filter(needs_one_row.get, needs_one_row):
+            if keyword := self._needing_one_row(part):
                 raise InputError(f"{option(keyword)} needs one row a method. Drop it, or {option(part)}.")
-        if len({*map(plain, [*self.by, *self.parts.values()])}) < len(self.by) + len(self.parts) and has_runs:
+        named = [*self.by, *self.parts.values()]
+        if has_runs and len(set(map(plain, named))) < len(named):
             raise InputError(
                 "A column holds runs, folds, classes or groups, and not two of those. Name it once."
             )
+
+    def _needing_one_row(self, part: Part) -> str | None:
+        """The option, if any, that does not go with a row for each of these parts."""
+        if self.repeats == "keep":
+            return "repeats"
+        if self.score_columns and not (self.runs or self.folds):
+            return "score_columns"
+        return "prior" if self.prior and part not in ("runs", "folds") else None
 
     @cached_property
     def roles(self) -> dict[str, str]:
@@ -106,8 +110,7 @@ class TableOptions:
 
     @cached_property
     def parts(self) -> dict[Part, str]:
-        parts: Sequence[Part] = "case", "class_column", "cluster", "runs", "folds"
-        return {part: getattr(self, part) for part in parts if getattr(self, part)}
+        return {part: heading for part in get_args(Part) if (heading := getattr(self, part))}
 
     @cached_property
     def labels(self) -> list[str]:

@@ -1,23 +1,29 @@
-"""What each column of a table is for. Options decide that, and failing those, headings."""
+"""The second step: what each column of a table is for. Options decide that, and failing those, headings."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from betastar.errors import Answer, InputError
-from betastar.readers.headings import name_rank
-from betastar.readers.results.kinds import SETTING, is_data_set, is_label, is_text
+from betastar.readers.headings import RUN_NAMES, name_rank
+from betastar.readers.results.columns import (
+    SETTING,
+    ResultColumns,
+    is_data_set,
+    is_label,
+    is_text,
+    quantities,
+    result_columns,
+)
 from betastar.readers.results.load import Loaded
+from betastar.readers.results.load.tools import OURS, PARTS, Tool, our_groups
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import Part, TableOptions
-from betastar.readers.results.roles import ResultColumns, quantities, result_columns
-from betastar.readers.results.tools import OURS, PARTS, Tool, our_groups
 from betastar.readers.table import Table, plain
 
 HELD_OUT = re.compile(r"(?<![a-z])(val|valid|validation|test|testing|dev|eval|holdout|oof)(?![a-z])")
 MOST_LABELS = 30
-RUN_NAMES = 2
-"""How many of the first ranks of headings are those of a run's name or id."""
+"""How many columns are looked at for what tells rows apart."""
 
 
 @dataclass(frozen=True)
@@ -46,55 +52,57 @@ def plan_for(loaded: Loaded, options: TableOptions, notes: Notes) -> Plan:
         notes.add(Note.OTHER_PAIRS, filter(None, results))
         results = {"": results[""]}
 
-    # Reports on the same classes are those of several methods, unless options say what they are.
-    lists_classes = loaded.headings[0] == "key" or name_rank(loaded.headings[0]) is None
-    is_report = loaded.among_reports and lists_classes and not (options.labels or options.repeats)
-    groups = [loaded.headings[0]] if is_report else _groups(loaded, options)
-    if len(results) > 1 or ("" not in results and loaded.among_tables and not is_report):
-        groups.append(pair)
     given = set(map(plain, options.labels))
-    groups = [*options.by, *(heading for heading in groups if plain(heading) not in given)]
+    unasked = _unasked_groups(loaded, results, pair, options)
+    groups = [*options.by, *(heading for heading in unasked if plain(heading) not in given)]
     parts = {part: heading for part, heading in PARTS.get(loaded.tool, {}).items() if heading not in given}
     parts |= options.parts
 
     taken = given | {*map(plain, [*groups, *parts.values(), *options.roles.values()])}
     free = [text for at, text in enumerate(loaded.headings) if at not in found and plain(text) not in taken]
-    if options.method:
-        names = options.method
-    elif loaded.tool in OURS:
-        names = "method"
-    elif is_report and loaded.stands_apart:
-        names = f"{loaded.file_column}+{loaded.title_column}" if loaded.among_files else loaded.title_column
-    elif is_report or loaded.tool in (Tool.NNUNET, Tool.CDNET):
-        names = loaded.file_column
-    else:
-        names = _headed_as_names(loaded, free, options) or _unheaded_names(loaded, free, options)
-    if (
-        table.form == "blocks"
-        and len(table) > 1
-        and not options.method
-        and (names == loaded.file_column or table[names].blank().any())
-    ):
-        raise InputError(
-            f'It has {len(table)} blocks of results, and not all open with a line such as "Model: svm". '
-            "Add one to each block, or save each in a file of its own."
-        )
+    names = options.method or _names(loaded, free, options)
     others = [text for at, text in enumerate(free) if text != names and _may_tell_apart(at, text, table)]
     origins = {loaded.file_column: loaded.among_files, loaded.title_column: loaded.among_tables}
-    others += [
-        text for text, varies in origins.items() if varies and text != names and plain(text) not in taken
-    ]
+    others += [text for text in origins if origins[text] and text != names and plain(text) not in taken]
     return Plan(loaded, results, pair, names, groups, parts, others)
 
 
-def _groups(loaded: Loaded, options: TableOptions) -> list[str]:
-    """The columns that make groups unasked."""
+def _is_one_methods_report(loaded: Loaded, options: TableOptions) -> bool:
+    """Reports on the same classes are those of several methods, unless options say what they are."""
+    lists_classes = loaded.headings[0] == "key" or name_rank(loaded.headings[0]) is None
+    return loaded.among_reports and lists_classes and not (options.labels or options.repeats)
+
+
+def _unasked_groups(loaded: Loaded, sets: Collection[str], pair: str, options: TableOptions) -> list[str]:
+    if _is_one_methods_report(loaded, options):
+        return [loaded.headings[0], pair] if len(sets) > 1 else [loaded.headings[0]]
     groups = [loaded.title_column] if loaded.stands_apart else []
     if not options.repeats:
         groups += our_groups(loaded.table, loaded.tool)
     if loaded.tool is Tool.OUR_COUNTS:
         groups.append("unit")
+    if len(sets) > 1 or ("" not in sets and loaded.among_tables):
+        groups.append(pair)
     return groups
+
+
+def _names(loaded: Loaded, free: Sequence[str], options: TableOptions) -> str:
+    table, file, title = loaded.table, loaded.file_column, loaded.title_column
+    is_report = _is_one_methods_report(loaded, options)
+    if loaded.tool in OURS:
+        return "method"
+    if is_report and loaded.stands_apart:
+        names = f"{file}+{title}" if loaded.among_files else title
+    elif is_report or loaded.tool in (Tool.NNUNET, Tool.CDNET):
+        names = file
+    else:
+        names = _headed_as_names(loaded, free, options) or _unheaded_names(loaded, free, options)
+    if table.form == "blocks" and len(table) > 1 and (names == file or table[names].blank().any()):
+        raise InputError(
+            f'It has {len(table)} blocks of results, and not all open with a line such as "Model: svm". '
+            "Add one to each block, or save each in a file of its own."
+        )
+    return names
 
 
 def _may_tell_apart(place: int, heading: str, table: Table) -> bool:
@@ -112,12 +120,10 @@ def _headed_as_names(loaded: Loaded, free: Sequence[str], options: TableOptions)
     ranks = {heading: rank for heading in free if (rank := name_rank(heading)) is not None}
     if table.find("run id") or table.find("runtime"):  # In a list of runs, "Name" is the run's.
         ranks |= {heading: 0 for heading in ranks if plain(heading) == "name"}
+    order = sorted(ranks, key=ranks.__getitem__)
     if options.runs or options.folds or options.repeats == "sum":  # A method is then more than one run.
-        ranks = {heading: rank + 100 if rank < RUN_NAMES else rank for heading, rank in ranks.items()}
-    filled = (
-        text for text in sorted(ranks, key=ranks.__getitem__) if table[text].at(0) or any(table[text].text)
-    )
-    heading = next(filled, "")
+        order.sort(key=lambda heading: ranks[heading] < len(RUN_NAMES))
+    heading = next((text for text in order if table[text].at(0) or any(table[text].text)), "")
     if table.header[:2] == ["column 1", heading] and (table[heading].floats % 1 > 0).all():
         raise InputError(
             "The heading of its names stands over numbers, so another heading may be missing.",

@@ -1,5 +1,6 @@
 """Rows that each hold a method's results, from one table or from many."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
@@ -9,10 +10,11 @@ import numpy as np
 from betastar.core.arrays import Array, Bools, Floats, Ints
 from betastar.model.counts.table import Key
 from betastar.readers.cells import Cells, numbered
-from betastar.readers.results.crosscheck import Comparison, rates_of
+from betastar.readers.results.load import Loaded
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import Part
 from betastar.readers.results.plan import Plan
+from betastar.readers.results.read.crosscheck import Comparison, rates_of
 from betastar.readers.table import plain
 
 Kind = Literal["names", "group", "other"] | Part
@@ -45,6 +47,15 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def first(self) -> Loaded:
+        """The table of the first row."""
+        return self.plan(0).loaded
+
+    @property
+    def has_counts(self) -> bool:
+        return "tp" in self.results
 
     @property
     def names(self) -> Cells:
@@ -81,6 +92,10 @@ class Rows:
     def without(self, label: Label) -> "Rows":
         return replace(self, labels={other: cells for other, cells in self.labels.items() if other != label})
 
+    def is_in_every_table(self, heading: str) -> bool:
+        """Only then can an option name the column."""
+        return all(plan.loaded.table.find(heading) for plan in self.plans.values())
+
     def numbered(self, columns: Sequence[Cells]) -> Ints:
         return numbered(columns, len(self))
 
@@ -110,44 +125,42 @@ def joined(lots: Sequence[Rows], notes: Notes) -> Rows:
     lots = [rows for rows in lots if len(rows)]
     if len(lots) == 1:
         return lots[0]
-    if len({"tp" in rows.results for rows in lots}) > 1:
-        notes.add(Note.BY_RATES, (rows.plan(0).loaded.place for rows in lots if "tp" not in rows.results))
-        lots = [
-            replace(rows, results=rates_of(rows.results)) if "tp" in rows.results else rows for rows in lots
-        ]
-    spellings: dict[tuple[Kind, str], Label] = {}
-    columns = [
-        {
-            spellings.setdefault((label.kind, plain(label.heading)), label): cells
-            for label, cells in rows.labels.items()
-        }
-        for rows in lots
-    ]
-    blanks = [Cells.constant("", len(rows)) for rows in lots]
-
-    def numbers(kind: Literal["results", "scores", "comparisons"]) -> dict[str, Array]:
-        types = {name: values.dtype for rows in lots for name, values in getattr(rows, kind).items()}
-        return {
-            name: np.concatenate([getattr(rows, kind).get(name, _missing(len(rows), dtype)) for rows in lots])
-            for name, dtype in types.items()
-        }
-
+    if len({rows.has_counts for rows in lots}) > 1:
+        notes.add(Note.BY_RATES, (rows.first.place for rows in lots if not rows.has_counts))
+        lots = [replace(rows, results=rates_of(rows.results)) if rows.has_counts else rows for rows in lots]
+    sizes = list(map(len, lots))
     return Rows(
-        {
-            label: Cells.joined(
-                [found.get(label, blank) for found, blank in zip(columns, blanks, strict=True)]
-            )
-            for label in spellings.values()
-        },
+        _joined_labels(lots),
         {number: plan for rows in lots for number, plan in rows.plans.items()},
         np.concatenate([rows.table for rows in lots]),
         np.concatenate([rows.numbers for rows in lots]),
         np.concatenate([rows.chosen for rows in lots]),
-        numbers("results"),
-        numbers("scores"),
-        numbers("comparisons"),
+        _joined_numbers([rows.results for rows in lots], sizes),
+        _joined_numbers([rows.scores for rows in lots], sizes),
+        _joined_numbers([rows.comparisons for rows in lots], sizes),
     )
 
 
-def _missing(size: int, dtype: np.dtype) -> Array:
-    return np.broadcast_to(np.full(1, np.nan, dtype), size)
+def _joined_labels(lots: Sequence[Rows]) -> dict[Label, Cells]:
+    """Each under its first spelling, and blank where a lot lacks it."""
+    blanks = [Cells.constant("", len(rows)) for rows in lots]
+    spellings: dict[tuple[Kind, str], Label] = {}
+    columns: dict[Label, list[Cells]] = defaultdict(blanks.copy)
+    for at, rows in enumerate(lots):
+        for label, cells in rows.labels.items():
+            columns[spellings.setdefault((label.kind, plain(label.heading)), label)][at] = cells
+    return {label: Cells.joined(pieces) for label, pieces in columns.items()}
+
+
+def _joined_numbers(lots: Sequence[Mapping[str, Array]], sizes: Sequence[int]) -> dict[str, Array]:
+    """NaN where a lot lacks a column."""
+    types = {name: values.dtype for columns in lots for name, values in columns.items()}
+    return {
+        name: np.concatenate(
+            [
+                lot[name] if name in lot else np.full(size, np.nan, dtype)
+                for lot, size in zip(lots, sizes, strict=True)
+            ]
+        )
+        for name, dtype in types.items()
+    }

@@ -16,6 +16,9 @@ from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import Part, TableOptions
 from betastar.readers.table import Table, check_size, plain
 
+Written = Mapping[str, Any]
+"""JSON as its program writes it. `tabulate` refuses any other shape."""
+
 
 class Tool(Enum):
     OUR_RANKING = auto()
@@ -69,8 +72,10 @@ def recognised(table: Table, options: TableOptions, notes: Notes) -> tuple[Table
         return _unguarded(table), Tool.OUR_RANKING
     if re.fullmatch(COUNTS_START, f"{','.join(header)} {table.columns[0].at(0)}", re.DOTALL):
         return _unguarded(table), Tool.OUR_COUNTS
-    if header in (NNUNET, CDNET_HEADER):
-        return table, Tool.NNUNET if header == NNUNET else Tool.CDNET
+    if header == NNUNET:
+        return table, Tool.NNUNET
+    if header == CDNET_HEADER:
+        return table, Tool.CDNET
     if any(map(SPLIT.fullmatch, header)) and not (options.mentions("pair") or options.result_roles):
         return _by_fold(table, notes), Tool.SEARCH
     return table, Tool.REPORT if "support" in map(plain, header) else None
@@ -80,7 +85,9 @@ def our_groups(table: Table, tool: Tool | None) -> list[str]:
     """The columns of the groups, in a file of ours."""
     if tool is Tool.OUR_RANKING:
         return list(table.header[: _ranking_start(table)])
-    labels = list(table.header[1 : table.index("method")]) if tool is Tool.OUR_COUNTS else []
+    if tool is not Tool.OUR_COUNTS:
+        return []
+    labels = list(table.header[1 : table.index("method")])
     for last in ("class", UNITS, "cluster"):
         if labels and re.fullmatch(last, labels[-1]):
             labels.pop()
@@ -108,7 +115,7 @@ def _unguarded(table: Table) -> Table:
     return replace(table, header=unguarded(Cells.of(table.header)).text, columns=columns, form="records")
 
 
-def _our_rankings(result: Mapping[str, Any], group: Mapping[str, str]) -> Iterator[Mapping[str, object]]:
+def _our_rankings(result: Written, group: Mapping[str, str]) -> Iterator[Mapping[str, object]]:
     if "to_publish" in result and "ranking" in result:
         for row in result["ranking"]:
             yield {f"group_{name}" if name in row else name: text for name, text in group.items()} | row
@@ -122,7 +129,7 @@ def _our_rankings(result: Mapping[str, Any], group: Mapping[str, str]) -> Iterat
         yield from _our_rankings(result["board"] or {}, group)
 
 
-def _nnunet_records(cases: list[Mapping[str, Any]], notes: Notes) -> Iterator[dict[str, object]]:
+def _nnunet_records(cases: list[Written], notes: Notes) -> Iterator[dict[str, object]]:
     for case in cases:
         path = case["reference_file"]
         for label, metrics in case["metrics"].items():

@@ -1,4 +1,7 @@
-"""Methods that were tested on different data sets are not ranked together unasked."""
+"""The fourth step: the rows of all tables are held against each other, which can only stop the run or report.
+
+`summaries` finds the rows that are worked out from others, and `repeats` the names that come twice.
+"""
 
 from collections.abc import Iterator
 
@@ -7,17 +10,31 @@ import numpy as np
 from betastar.core.arrays import Ints
 from betastar.errors import Answer, InputError
 from betastar.readers.cells import Cells
-from betastar.readers.results.kinds import is_data_set
+from betastar.readers.results.checks.repeats import without_repeats
+from betastar.readers.results.checks.summaries import Summaries
+from betastar.readers.results.columns import is_data_set
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
-from betastar.readers.results.rows import Label, Rows
+from betastar.readers.results.read.rows import Label, Rows
 from betastar.words import listed, quoted
 
 
-def check_data_sets(rows: Rows, options: TableOptions, notes: Notes) -> None:
-    """A section may be a data set too, but more often it is a family of methods, so it is only noted."""
-    if options.repeats:
-        return
+def checked(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
+    """The rows that are methods, each once."""
+    summaries = Summaries(rows, options, notes)
+    # The mean of each section is in doubt only until the sections are groups, so repeats come first.
+    rows = without_repeats(summaries.other_rows(), options, notes)
+    summaries.check_no_doubt()
+    if not options.repeats:
+        _check_data_sets(rows, options, notes)
+    return rows
+
+
+def _check_data_sets(rows: Rows, options: TableOptions, notes: Notes) -> None:
+    """Methods that were tested on different data sets are not ranked together unasked.
+
+    A section may be a data set too, but more often it is a family of methods, so it is only noted.
+    """
     for (kind, heading), cells in rows.labels.items():
         if kind != "other" or not (is_data_set(heading) or heading == "section") or cells.distinct == 1:
             continue
@@ -46,8 +63,7 @@ def _distinct_within(sets: Ints, cells: Cells) -> Ints:
 
 
 def _answers(rows: Rows, heading: str, options: TableOptions) -> Iterator[Answer]:
-    # An option can only name a column that every table has.
-    is_everywhere = all(plan.loaded.table.find(heading) for plan in rows.plans.values())
+    is_everywhere = rows.is_in_every_table(heading)
     if is_everywhere:
         yield Answer({"by": [heading]}, f"rank each {heading} apart")
     if not rows.parts:

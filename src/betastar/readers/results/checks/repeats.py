@@ -1,8 +1,7 @@
 """What becomes of a name that appears twice in one group."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +10,12 @@ from betastar.core.arrays import Ints
 from betastar.errors import Answer, InputError
 from betastar.readers.cells import Cells
 from betastar.readers.headings import name_rank
-from betastar.readers.results.kinds import part_of
+from betastar.readers.results.checks.summaries import NOUNS
+from betastar.readers.results.columns import named_like_summary, part_of
+from betastar.readers.results.load.tools import OURS
 from betastar.readers.results.notes import Note, Notes
-from betastar.readers.results.options import TableOptions
-from betastar.readers.results.rows import NAMES, Label, Rows
-from betastar.readers.results.summaries import NOUNS, named_like_summary
-from betastar.readers.results.tools import OURS
+from betastar.readers.results.options import Part, TableOptions
+from betastar.readers.results.read.rows import NAMES, Label, Rows
 from betastar.readers.table import plain
 from betastar.spelling import option
 from betastar.words import phrase, quoted, some
@@ -36,17 +35,18 @@ def without_repeats(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
     if options.repeats == "keep":
         notes.add(Note.REPEATS_KEPT, rows.names.take(again).text)
         return replace(rows, labels=rows.labels | {NAMES: _numbered(rows.names, entry)})
-    row = _conflict(rows, entry)
+    conflict = _conflict(rows, entry)
     # We write no row twice, so equal rows of ours are different cases. And a run counts only once.
-    if row is None and rows.plan(0).loaded.tool not in OURS and not (options.runs or options.folds):
+    if conflict is None and rows.first.tool not in OURS and not (options.runs or options.folds):
         notes.add(Note.REPEATS_DROPPED, rows.names.take(again).text)
         return rows.take(first)
-    twins = np.flatnonzero(entry == entry[row or again.argmax()])
+    row, results = (again.argmax(), "equal") if conflict is None else (conflict, "different")
+    twins = np.flatnonzero(entry == entry[row])
     owners = rows.without(NAMES).owners.items()
     within = "".join(f" for {heading} {quoted(cells.at(twins[0]))}" for (_, heading), cells in owners)
     cause = (
         f"{quoted(rows.names.at(twins[0]))} appears {len(twins):,} times{within} with "
-        f"{'different' if row else 'equal'} results, in {some(list(map(rows.place, twins)))}."
+        f"{results} results, in {some(list(map(rows.place, twins)))}."
     )
     answers = list(_answers(rows, entry, options))
     raise InputError(cause if answers else f"{cause} Keep one of them.", *answers)
@@ -62,7 +62,7 @@ def _conflict(rows: Rows, entry: Ints) -> int | None:
 
 
 def _summed(rows: Rows, first: Ints, entry: Ints, notes: Notes) -> Rows:
-    if "tp" not in rows.results or rows.scores:
+    if not rows.has_counts or rows.scores:
         raise InputError(
             "Only counts add up, not rates or scores. "
             f"Give TP, FP and FN, or use {option('by')} or {option('repeats', 'keep')}."
@@ -94,12 +94,10 @@ def _numbered(names: Cells, entry: Ints) -> Cells:
 
 def _answers(rows: Rows, entry: Ints, options: TableOptions) -> Iterator[Answer]:
     """Each is one that leaves no name twice."""
-    plans = rows.plans.values()
-    # An option can only name a column that every table has.
     for label in rows.labels:
-        if label.kind == "other" and not all(plan.loaded.table.find(label.heading) for plan in plans):
+        if label.kind == "other" and not rows.is_in_every_table(label.heading):
             rows = rows.without(label)
-    names = rows.plan(0).names if len({plain(plan.names) for plan in plans}) == 1 else ""
+    names = rows.plan(0).names if len({plain(plan.names) for plan in rows.plans.values()}) == 1 else ""
     headings = _telling_apart(rows, entry)
     if headings:
         *as_parts, as_groups = _ways_apart(rows, headings, options)
@@ -112,7 +110,7 @@ def _answers(rows: Rows, entry: Ints, options: TableOptions) -> Iterator[Answer]
     )
     if headings and names and not (options.method or has_summaries):
         yield Answer({"columns": {"method": "+".join([names, *headings])}}, "lengthen the names")
-    if "tp" in rows.results and not rows.scores:
+    if rows.has_counts and not rows.scores:
         yield Answer({"repeats": "sum"}, "add the rows up")
     if not (rows.parts or has_summaries):
         yield Answer({"repeats": "keep"}, "list them all")
@@ -123,15 +121,11 @@ def _other_names(rows: Rows, options: TableOptions) -> Iterator[Answer]:
     plan = rows.plan(0)
     for label, cells in rows.labels.items():
         other = label.heading
-        if (
-            label.kind != "other"
-            or part_of(other)
-            or (other != plan.loaded.file_column and name_rank(other) is None)
-        ):
+        may_name = other == plan.loaded.file_column or name_rank(other) is not None
+        if label.kind != "other" or part_of(other) or not may_name:
             continue
-        renamed = replace(
-            rows, labels=rows.without(label).labels | {NAMES: cells, Label("other", plan.names): rows.names}
-        )
+        swapped = {NAMES: cells, Label("other", plan.names): rows.names}
+        renamed = replace(rows, labels=rows.without(label).labels | swapped)
         entry = renamed.numbered(list(renamed.owners.values()))
         keywords, effect = {"columns": {"method": other}}, f"name the methods by {other}"
         if entry.max() == len(rows) - 1:
@@ -144,16 +138,23 @@ def _other_names(rows: Rows, options: TableOptions) -> Iterator[Answer]:
 def _ways_apart(rows: Rows, headings: Sequence[str], options: TableOptions) -> Iterator[Answer]:
     """As runs, folds, cases and classes, where headings suggest those, and else as groups."""
     parts = {part: text for text in headings if (part := part_of(text)) and part not in rows.parts}
-    if "tp" not in rows.results:
+    if not rows.has_counts:
         parts = {part: text for part, text in parts.items() if part in ("runs", "folds")}
-    by = [text for text in headings if text not in parts.values()]
-    with suppress(InputError):  # Not all options go together.
-        if parts and replace(options, **parts):  # type: ignore[arg-type]
-            effect = "take " + phrase(
-                [f"{text} as the {NOUNS.get(part, part)}" for part, text in parts.items()]
-            )
-            yield Answer(dict([*parts.items(), *([("by", by)] if by else [])]), effect)
+    if parts and _go_together(options, parts):
+        keywords: dict[str, object] = dict(parts.items())
+        if by := [text for text in headings if text not in parts.values()]:
+            keywords["by"] = by
+        taken = [f"{text} as the {NOUNS.get(part, part)}" for part, text in parts.items()]
+        yield Answer(keywords, f"take {phrase(taken)}")
     yield Answer({"by": list(headings)}, f"rank each {phrase(headings)} apart")
+
+
+def _go_together(options: TableOptions, parts: Mapping[Part, str]) -> bool:
+    try:
+        replace(options, **parts)  # type: ignore[arg-type]
+    except InputError:
+        return False
+    return True
 
 
 def _telling_apart(rows: Rows, entry: Ints) -> list[str]:

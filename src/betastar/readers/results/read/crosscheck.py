@@ -10,7 +10,7 @@ from betastar.model.leaderboard import Mismatch
 from betastar.readers.cells import Cells
 from betastar.readers.headings import RATES, beta_of, quantity_of
 from betastar.readers.numbers import TWO_DECIMALS, from_percent, read_numbers, rounding
-from betastar.readers.results.roles import ResultColumns
+from betastar.readers.results.columns import ResultColumns
 from betastar.readers.table import Table
 
 AVERAGE_WORDS = frozenset(["macro", "weighted", "mean", "average", "avg"])
@@ -38,17 +38,20 @@ def compare(table: Table, columns: ResultColumns, by_counts: bool, evidence: Boo
         return {}
     numbers = read_numbers([table.columns[at] for at in columns.counts.values()], "count")
     counts = {role: found.values for role, found in zip(columns.counts, numbers, strict=True)}
-    given, found = {role: _rounded(table.columns[at], evidence) for role, at in columns.rates.items()}, {}
+    given = {role: _rounded(table.columns[at], evidence) for role, at in columns.rates.items()}
+    found = {}
     # Counts with decimals are rounded means, which give no rate exactly.
     if counts and not any((values % 1 > 0).any() for values in counts.values()):
         with np.errstate(invalid="ignore", divide="ignore"):
             alarms = counts["fp"] / (counts["fp"] + counts.get("tn", np.nan))
         exact = rates_of(counts) | {"fpr": alarms, "specificity": 1 - alarms}
         for role, at in columns.rates.items():
-            found[role] = _compared(table.header[at], given[role], *[exact[role]] * 3)
+            found[role] = _compared(table.header[at], given[role], exact[role], exact[role], exact[role])
         if by_counts:
             given = {role: Rounded(exact[role]) for role in RATES}
-    for at in columns.f_scores if given.keys() >= {*RATES} else ():
+    if not given.keys() >= {*RATES}:
+        return found
+    for at in columns.f_scores:
         beta, stated = beta_of(table.header[at]), _rounded(table.columns[at], evidence)
         found[f"F{beta}"] = _against_rates(table.header[at], beta, stated, given)
     return found
@@ -65,11 +68,13 @@ def averaged(comparisons: Iterable[Comparison]) -> Iterator[tuple[str, Floats]]:
     """The heading and values of each mean of F-scores, which is never above the F-score of the rates."""
     for comparison in comparisons:
         signs = comparison["sign"]
-        if (signs > 0).any() or not (lower := signs < 0).any():
+        lower = signs < 0
+        if (signs > 0).any() or not lower.any():
             continue
         heading = comparison["column"][lower.argmax()]
-        found, is_throughout = quantity_of(heading), 2 * lower.sum() > max(np.isfinite(signs).sum(), 2)
-        if found and found.role == "f" and (is_throughout or found.qualifier & AVERAGE_WORDS):
+        found = quantity_of(heading)
+        is_mostly_lower = lower.sum() > max(np.isfinite(signs).sum() / 2, 1)
+        if found and found.role == "f" and (is_mostly_lower or found.qualifier & AVERAGE_WORDS):
             yield heading, comparison["stated"].copy()
 
 

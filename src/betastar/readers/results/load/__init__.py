@@ -1,22 +1,25 @@
-"""The results tables of several files, each under one header and with a note of where it is from."""
+"""The first step: the results tables of several files, each under one header, and where it is from.
+
+`layout` and `pivot` straighten what was laid out for the eye, `nested` parts JSON that holds two tables,
+and `tools` knows the files of some programs.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 from betastar.errors import InputError
 from betastar.progress import tracked
 from betastar.readers.files import read_tables
 from betastar.readers.paths import located, place_of, short_names
-from betastar.readers.results import nested, tools
-from betastar.readers.results.layout import straightened
+from betastar.readers.results.columns import has_results, lacking_columns, names_results
+from betastar.readers.results.load import nested, tools
+from betastar.readers.results.load.layout import straightened
+from betastar.readers.results.load.tools import Tool
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
-from betastar.readers.results.roles import has_results, lacking_columns, names_results
-from betastar.readers.results.tools import Tool
 from betastar.readers.summaries import statistic
 from betastar.readers.table import IsHeader, Table
 from betastar.words import quoted
@@ -50,29 +53,36 @@ class Loaded:
         return self.table.header[-1]
 
 
-def load(files: Sequence[Any], options: TableOptions, notes: Notes) -> list[Loaded]:
+def load(files: Sequence[object], options: TableOptions, notes: Notes) -> list[Loaded]:
     found: list[Loaded] = []
-    for file, (source, name) in enumerate(
-        tracked(list(zip(files, short_names(files), strict=True)), "Reading")
-    ):
-        with located(place := place_of(source)):
+    names = short_names(files)
+    for file, source in enumerate(tracked(files, "Reading")):
+        place = place_of(source)
+        with located(place):
             tables, are_apart = _tables_of(source, options, notes)
         for table, title in zip(tables, _titles(tables), strict=True):
             within = f"{place}, {table.kind} {quoted(title)}" if len(tables) > 1 else place
-            table, tool = tools.recognised(
-                _with_distinct_headings(_means(table, options, notes)), options, notes
-            )
+            table = _with_distinct_headings(_only_means(table, options, notes))
+            table, tool = tools.recognised(table, options, notes)
             table = table.with_constant(table.free_heading(table.kind), title)
-            table = table.with_constant(table.free_heading("file"), name)
-            found.append(
-                Loaded(table, tool, within, len(found), file, len(files) > 1, len(tables) > 1, are_apart)
+            table = table.with_constant(table.free_heading("file"), names[file])
+            loaded = Loaded(
+                table,
+                tool,
+                within,
+                number=len(found),
+                file=file,
+                among_files=len(files) > 1,
+                among_tables=len(tables) > 1,
+                stands_apart=are_apart,
             )
+            found.append(loaded)
     if sum(loaded.tool is Tool.REPORT for loaded in found) > 1:
         return [replace(loaded, among_reports=loaded.tool is Tool.REPORT) for loaded in found]
     return found
 
 
-def _tables_of(source: Any, options: TableOptions, notes: Notes) -> tuple[list[Table], bool]:
+def _tables_of(source: object, options: TableOptions, notes: Notes) -> tuple[list[Table], bool]:
     """Those with results, and whether they stand apart. A header that only comes again starts nothing new."""
     is_header = partial(names_results, options=options)
     grids = read_tables(
@@ -96,9 +106,9 @@ def _tables_of(source: Any, options: TableOptions, notes: Notes) -> tuple[list[T
     if not tables:
         raise InputError("It has a header but no rows. Add one row a method.")
     notes.add(Note.OTHER_TABLES, unread)
-    if tables[-1].title == nested.NESTED and tables[-1].form != "grid":
+    if len(tables) == 1 or nested.is_nested(tables[-1]):
         return tables, False
-    return tables, len(tables) > 1 and (len(grids) > 1 or len({table.title for table in tables}) > 1)
+    return tables, len(grids) > 1 or len({table.title for table in tables}) > 1
 
 
 def _of_json(value: object, is_header: IsHeader, options: TableOptions, notes: Notes) -> list[Table]:
@@ -106,16 +116,19 @@ def _of_json(value: object, is_header: IsHeader, options: TableOptions, notes: N
     return nested.tabulate(value, is_header, options, notes) if known is None else [known]
 
 
-def _means(table: Table, options: TableOptions, notes: Notes) -> Table:
+def _only_means(table: Table, options: TableOptions, notes: Notes) -> Table:
     """JSON keys that are all statistics, a mean and a spread among them, are a level of the header."""
     for at, heading in enumerate(table.header):
-        if table.form == "records" and heading in ("key", "subkey") and not options.mentions(heading):
-            codes, keys = table.columns[at].coded
-            kinds = list(map(statistic, keys))
-            if all(kinds) and "spread" in kinds and kinds.count("mean") == 1:
-                notes.add(Note.OTHER_COLUMNS, (key for key in keys if statistic(key) != "mean"))
-                others = [index for index in range(len(table.header)) if index != at]
-                return table.take(codes == kinds.index("mean")).select(others)
+        if table.form != "records" or heading not in ("key", "subkey") or options.mentions(heading):
+            continue
+        codes, keys = table.columns[at].coded
+        if not all(map(statistic, keys)):
+            continue
+        kinds = list(map(statistic, keys))
+        if "spread" in kinds and kinds.count("mean") == 1:
+            notes.add(Note.OTHER_COLUMNS, (key for key in keys if statistic(key) != "mean"))
+            others = [index for index in range(len(table.header)) if index != at]
+            return table.take(codes == kinds.index("mean")).select(others)
     return table
 
 

@@ -1,7 +1,7 @@
 """The counts or rates in a table's columns, on one scale, or the cell that is wrong."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +12,8 @@ from betastar.readers.headings import says_percent
 from betastar.readers.numbers import ABSENT, from_percent, read_numbers
 from betastar.readers.results.notes import Note, Notes, shown
 from betastar.readers.results.options import Scale, TableOptions
-from betastar.readers.results.rows import Rows
+from betastar.readers.results.read.rows import Rows
 from betastar.readers.summaries import statistic
-from betastar.readers.table import Table
 from betastar.spelling import option
 from betastar.words import quoted
 
@@ -25,9 +24,10 @@ SCALES = (
 
 
 class Values:
-    """The numbers in some columns of a table. Only the rows that are asked for need be right."""
+    """The numbers in some columns of one table. Only the rows that are asked for need be right."""
 
-    def __init__(self, table: Table, columns: Mapping[str, int], rows: Rows) -> None:
+    def __init__(self, rows: Rows, columns: Mapping[str, int]) -> None:
+        table = rows.first.table
         self._rows, self._is_sheet = rows, table.kind == "sheet"
         self._cells = {role: table.columns[at] for role, at in columns.items()}
         self._headings = {role: table.header[at] for role, at in columns.items()}
@@ -40,11 +40,7 @@ class Values:
         """All rows but blank ones, failed runs, units, and remarks that span the table."""
         empty: Bools = np.logical_and.reduce([np.isnan(values) for values in self.numbers.values()])
         rows = zip(*(cells.take(empty).text for cells in self._cells.values()), strict=True)
-        empty[empty] = [
-            not re.search("[1-9]", "".join(row))
-            or (len({*row}) == 1 and re.search(r"^[^\W\d]|[^\W\d]{2}", row[0]))
-            for row in rows
-        ]
+        empty[empty] = list(map(_holds_no_result, rows))
         return ~empty
 
     def results(self, rows: Bools, evidence: Bools, options: TableOptions, notes: Notes) -> dict[str, Floats]:
@@ -98,47 +94,57 @@ class Values:
         notes.add(Note.EMPTY_COUNTS, map(self._rows.described, np.flatnonzero(unknown)))
         return self.numbers | {"fp": np.nan_to_num(fp), "fn": np.nan_to_num(fn)}
 
-    def _rates(self, rows: Bools, evidence: Bools, scale: Scale | None, notes: Notes) -> dict[str, Floats]:
-        """A value is in percent if it has the sign or exceeds 1, and then so is its column."""
-        sure = {role: numbers.percent | (numbers.values > 1) for role, numbers in self._read.items()}
-        headed = {role for role, heading in self._headings.items() if says_percent(heading)}
-        whole = headed | {role for role in sure if (evidence & sure[role]).any()}
-        if self._is_sheet and not any(
-            (evidence & sure[role] & ~self._read[role].percent).any() for role in sure
-        ):
-            whole = set()  # A workbook shows 91% and stores 0.91.
+    @cached_property
+    def _surely_percent(self) -> dict[str, Bools]:
+        """The values that have the sign or exceed 1."""
+        return {role: numbers.percent | (numbers.values > 1) for role, numbers in self._read.items()}
+
+    @cached_property
+    def _headed_as_percent(self) -> set[str]:
+        return {role for role, heading in self._headings.items() if says_percent(heading)}
+
+    def _in_percent(self, evidence: Bools, scale: Scale | None) -> set[str]:
+        """The roles whose whole column is in percent."""
         if scale:
-            whole = {*sure} if scale == "percent" else set()
-        rates = {}
+            return set(self.numbers) if scale == "percent" else set()
+        # A workbook shows 91% and stores 0.91.
+        unsigned = (evidence & (read.values > 1) & ~read.percent for read in self._read.values())
+        if self._is_sheet and not any(found.any() for found in unsigned):
+            return set()
+        shown_to_be = {role for role, sure in self._surely_percent.items() if (evidence & sure).any()}
+        return self._headed_as_percent | shown_to_be
+
+    def _rates(self, rows: Bools, evidence: Bools, scale: Scale | None, notes: Notes) -> dict[str, Floats]:
+        in_percent, rates = self._in_percent(evidence, scale), {}
         for role, values in self.numbers.items():
             self._refuse(rows & (values > 100), role, "A percentage is at most 100: correct it.")
-            percent = sure[role] | (role in whole)
+            percent = self._surely_percent[role] | (role in in_percent)
             rates[role] = np.where(percent, from_percent(values), values) if percent.any() else values
             if (rows & evidence & percent).any():
                 notes.add(Note.PERCENT, [self._headings[role]])
-        if whole and not scale:
+        if in_percent and not scale:
             # With no % anywhere, one column of percentages casts doubt on the other.
-            is_marked = headed or any(numbers.percent.any() for numbers in self._read.values())
-            self._check_one_scale(rows & evidence, rates, sure, whole if is_marked else {*sure}, headed)
+            is_marked = self._headed_as_percent or any(read.percent.any() for read in self._read.values())
+            self._check_one_scale(rows & evidence, rates, in_percent if is_marked else set(rates))
         return rates
 
-    def _check_one_scale(
-        self, rows: Bools, rates: dict[str, Floats], sure: dict[str, Bools], roles: set[str], headed: set[str]
-    ) -> None:
+    def _check_one_scale(self, rows: Bools, rates: dict[str, Floats], roles: set[str]) -> None:
         """Stop at what may be a fraction among percentages, unless its row is last either way."""
+        sure = self._surely_percent
         all_small = ~np.logical_or.reduce([*sure.values()])
         if not (rows & ~all_small).any():
             return
         # A heading's % is believed unless a whole row is on the other scale.
         doubts = {
-            role: rows & (all_small if role in headed else ~sure[role]) for role in rates if role in roles
+            role: rows & (all_small if role in self._headed_as_percent else ~sure[role])
+            for role in rates
+            if role in roles
         }
         certain = rows & ~np.logical_or.reduce([*doubts.values()])
         is_last, is_zero = np.full(len(rows), certain.any()), np.zeros_like(rows)
         for role, values in self.numbers.items():
-            is_last &= np.where(sure[role], rates[role], values) < np.fmin.reduce(
-                rates[role], where=certain, initial=1
-            )
+            at_most = np.where(sure[role], rates[role], values)
+            is_last &= at_most < np.fmin.reduce(rates[role], where=certain, initial=1)
             is_zero |= values == 0
         large = next(role for role in sure if (rows & sure[role]).any())
         row = int((rows & sure[large]).argmax())
@@ -156,6 +162,11 @@ class Values:
             answers = (Answer({"where": {f"{rows.plan(row).names}!": [name]}}, "leave it out"),)
         cell = f"{shown(role)} is {quoted(text) if text else 'missing'}"
         raise InputError(f"{rows.place(row)}, {quoted(rows.described(row))}: {cell}. {remedy}", *answers)
+
+
+def _holds_no_result(cells: Sequence[str]) -> bool:
+    is_remark = len({*cells}) == 1 and re.search(r"^[^\W\d]|[^\W\d]{2}", cells[0])
+    return bool(is_remark) or not re.search("[1-9]", "".join(cells))
 
 
 def _recall_and_fpr(results: dict[str, Floats]) -> dict[str, Floats]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, compress, pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from betastar.errors import InputError
 from betastar.readers.cells import Cells
 from betastar.readers.headings import COUNTS, beta_of, name_rank, packed, quantity_in, quantity_of
 from betastar.readers.numbers import digits_of
+from betastar.readers.results.load.pivot import pivoted
 from betastar.readers.results.options import TableOptions
-from betastar.readers.results.pivot import pivoted
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table
 from betastar.spelling import option
 
@@ -55,10 +55,12 @@ def _with_header_as_row(table: Table) -> Table:
 
 def _header_rows(grid: Table, is_header: IsHeader) -> list[int]:
     """The rows that name the results and hold none. Of two in a row, the upper is a level of the lower."""
-    top = enumerate(grid.rows(slice(HEADER_DEPTH)))
-    first, header = next(((at, row) for at, row in top if is_header(row) and not _has_result(row)), (0, ()))
-    if not header:
+    top = grid.rows(slice(HEADER_DEPTH))
+    first = next((at for at, row in enumerate(top) if is_header(row) and not _has_result(row)), None)
+    if first is None:
         return []
+    # Only a row with no number may be another header. Columns of results rule out the most, so they go first.
+    header = top[first]
     wordy = np.arange(first + 1, len(grid))
     for at in sorted(range(len(header)), key=lambda at: not quantity_of(header[at])):
         wordy = wordy[np.isnan(grid.columns[at].take(wordy).floats)]
@@ -81,17 +83,28 @@ def _stacked(grid: Table, starts: Sequence[int], is_header: IsHeader) -> Iterato
         for columns in _side_by_side(header, is_header):
             upper = [row[columns] for row in above if any(row[columns])]
             title = grid.title
-            if upper and (len(starts) > 1 or columns != slice(None) or not title):
-                lone = [row for row in upper if len({*row} - {""}) == 1]
-                title = ", ".join(filter(None, [title, next(filter(None, (lone or upper)[-1]))]))
+            is_alone = len(starts) == 1 and columns == slice(None)
+            if upper and not (title and is_alone):
+                title = ", ".join(filter(None, [title, _title_in(upper)]))
             levels = _with_upper(upper[-UPPER_LEVELS:], [row[columns] for row in rows])
             headings = list(map(_heading, levels))
             named = dict(zip(headings, levels, strict=True))
             yield replace(body, header=headings, columns=body.columns[columns], title=title, levels=named)
 
 
+def _title_in(upper: Sequence[Row]) -> str:
+    """The nearest lone cell, or else the first cell of the nearest row."""
+    nearest = (list(filter(_is_lone, upper)) or upper)[-1]
+    return next(filter(None, nearest))
+
+
+def _is_lone(row: Row) -> bool:
+    """Whether it holds one text, which may span several cells."""
+    return len({*row} - {""}) == 1
+
+
 def _above(grid: Table, start: int, after: int) -> list[Row]:
-    """The rows of titles and upper headings that lead up to a header."""
+    """The rows of titles and upper headings that lead up to a header, from the results of the one before."""
     rows: list[Row] = list(grid.rows(slice(max(after + 1, start - 2 * UPPER_LEVELS), start)))
     results = [index for index, row in enumerate(rows) if sum(bool(digits_of(cell)) for cell in row) > 1]
     return rows[results[-1] + 1 :] if results and after >= 0 else rows
@@ -127,26 +140,28 @@ def _with_lower(header: Row, below: Sequence[Row]) -> list[Row]:
 
 def _with_upper(upper: list[Row], header: list[Row]) -> list[Row]:
     """Each column's levels. Where headings come again, each block of them takes the label above it."""
-    upper = [row for row in upper if len({*row} - {""}) > 1]  # A lone cell is a title.
+    upper = [row for row in upper if not _is_lone(row)]  # A lone cell is a title.
     levels: list[Row] = list(zip(*header, strict=True))
+    for block in _blocks(levels):
+        for index in block:
+            levels[index] = [*(row[index] or _label(row, block) for row in upper), *levels[index]]
+    if upper:  # A column with no heading of its own has that above it.
+        levels = [parts if any(parts) else [label] for parts, label in zip(levels, upper[-1], strict=True)]
+    return levels
+
+
+def _blocks(levels: Sequence[Row]) -> list[list[int]]:
+    """The runs of columns over which headings come again. If one of results does, all of results belong."""
     meanings = list(map(_meaning, levels))
     times = Counter(meanings)
-    results = [quantity_in(parts) is not None for parts in levels]
-    repeat = any(
-        is_result and times[meaning] > 1 for is_result, meaning in zip(results, meanings, strict=True)
-    )
+    again = {at for at, meaning in enumerate(meanings) if times[meaning] > 1 and any(levels[at])}
+    results = {at for at, parts in enumerate(levels) if quantity_in(parts)}
     blocks: list[dict[Hashable, int]] = []
-    for index, meaning in enumerate(meanings):
-        if any(levels[index]) and (times[meaning] > 1 or (repeat and results[index])):
-            if not blocks or meaning in blocks[-1]:
-                blocks.append({})
-            blocks[-1][meaning] = index
-        elif upper and not any(levels[index]):
-            levels[index] = [upper[-1][index]]
-    for columns in ([*block.values()] for block in blocks):
-        for index in columns:
-            levels[index] = [*(row[index] or _label(row, columns) for row in upper), *levels[index]]
-    return levels
+    for at in sorted(again | results if again & results else again):
+        if not blocks or meanings[at] in blocks[-1]:
+            blocks.append({})
+        blocks[-1][meanings[at]] = at
+    return [list(block.values()) for block in blocks]
 
 
 def _meaning(levels: Row) -> Hashable:
@@ -173,26 +188,26 @@ def _with_index_name(table: Table) -> Table:
     """pandas gives the headings of its index a row of their own. A lone other word there is a section."""
     for row in table.rows(slice(1)):
         names = list(takewhile(bool, row))
+        headings = table.header[: len(names)]
         is_named = len(names) == 1 and " " not in row[0] and name_rank(row[0]) is not None
-        are_unheaded = len({*names}) > 1 and not any(table.header[: len(names) - 1])
-        is_free = not any(
-            quantity_of(text) or name_rank(text) is not None for text in table.header[: len(names)]
-        )
-        if (is_named or are_unheaded) and is_free and not any(row[len(names) :]) and not digits_of(row[0]):
+        are_unheaded = len({*names}) > 1 and not any(headings[:-1])
+        is_free = not any(quantity_of(text) or name_rank(text) is not None for text in headings)
+        are_only_words = not any(row[len(names) :]) and not digits_of(row[0])
+        if (is_named or are_unheaded) and is_free and are_only_words:
             return replace(table.take(slice(1, None)), header=[*names, *table.header[len(names) :]])
     return table
 
 
 def _sectioned(table: Table) -> Table:
     """Where lone labels divide the rows, from the first row on, they become a column that --by can take."""
-    if [len({*row} - {""}) for row in table.rows(slice(1))] != [1]:
+    if not any(map(_is_lone, table.rows(slice(1)))):
         return table
-    rows = table.rows()
-    labels: Iterator[str] = accumulate(
-        (row[0] if len({*row} - {""}) == 1 else "" for row in rows), lambda old, new: new or old
-    )
-    cells = Cells.of(label if any(row) else "" for label, row in zip(labels, rows, strict=True))
-    return table.with_column(table.free_heading("section"), cells)
+    section, sections = "", []
+    for row in table.rows():
+        if row[0] and _is_lone(row):
+            section = row[0]
+        sections.append(section if any(row) else "")
+    return table.with_column(table.free_heading("section"), Cells.of(sections))
 
 
 def _without_numerator(heading: str, column: Cells) -> Cells:
@@ -216,9 +231,11 @@ def _unpacked(table: Table) -> Table:
         if len(headings) == 1:
             columns.append(_without_numerator(heading, column))
             continue
-        cells = [re.split(r"(?<!\+)/(?![aA]\b)", cell) for cell in column.text]
-        whole = [
-            parts if len(parts) == len(headings) else ["/".join(parts)] * len(headings) for parts in cells
-        ]
-        columns += [Cells.of(parts[index] for parts in whole) for index in range(len(headings))]
+        cells = [_parts(cell, len(headings)) for cell in column.text]
+        columns += [Cells.of(parts[index] for parts in cells) for index in range(len(headings))]
     return replace(table, header=header, columns=columns)
+
+
+def _parts(cell: str, wanted: int) -> list[str]:
+    parts = re.split(r"(?<!\+)/(?![aA]\b)", cell)  # Not within +/- or n/a.
+    return parts if len(parts) == wanted else [cell] * wanted

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from betastar.readers.cells import Cells
 from betastar.readers.headings import name_rank, quantity_of
 from betastar.readers.numbers import digits_of
-from betastar.readers.results.kinds import is_label, is_text
+from betastar.readers.results.columns import is_label, is_text
 from betastar.readers.results.options import TableOptions
 from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, check_size, plain
 
@@ -91,17 +92,20 @@ def _spread(table: Table, at: int, keys: list[int], values: list[int]) -> Table:
         for (*owner, _), found in records.items()
     ]
     spread = Table.of_rows(rows, [*(table.header[index] for index in keys), *headings])
-    if len(values) > 1 or not (keys or VALUE.fullmatch(plain(table.header[values[0]]))):
-        former = [table.header[index] for index in values for _ in records]
-        if any(name_rank(table.header[index]) is not None for index in keys):
-            heading = "column"
-        else:
-            heading = "key" if spread.find("method") or spread.find("support") else "method"
-        if any(former):
-            spread = replace(
-                spread, header=[heading, *spread.header], columns=[Cells.of(former), *spread.columns]
-            )
+    former = [table.header[index] for index in values for _ in records]
+    if any(former) and (len(values) > 1 or not (keys or VALUE.fullmatch(plain(former[0])))):
+        heading = _heading_of_former(spread, spread.header[: len(keys)])
+        spread = replace(
+            spread, header=[heading, *spread.header], columns=[Cells.of(former), *spread.columns]
+        )
     first_rows = [min(found.values()) for found in records.values()] * len(values)
     return replace(
         spread, numbers=table.numbers[first_rows], title=table.title, kind=table.kind, form="records"
     )
+
+
+def _heading_of_former(spread: Table, keys: Sequence[str]) -> str:
+    """For the column of what were the values' headings. They are the methods, unless something else is."""
+    if any(name_rank(key) is not None for key in keys):
+        return "column"
+    return "key" if spread.find("method") or spread.find("support") else "method"

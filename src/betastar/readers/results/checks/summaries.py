@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from betastar.core.grouping import rows_by_code
 from betastar.errors import Answer, InputError
 from betastar.readers.cells import Cells
 from betastar.readers.headings import COUNTS
+from betastar.readers.results.columns import named_like_summary, unless_kept
+from betastar.readers.results.load.tools import OURS
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
-from betastar.readers.results.rows import NAMES, Label, Rows
-from betastar.readers.results.tools import OURS
-from betastar.readers.summaries import SUMMARY, statistic
+from betastar.readers.results.read.rows import NAMES, Label, Rows
+from betastar.readers.summaries import statistic
 from betastar.words import listed, some
 
 NOUNS = {"names": "method", "class_column": "class", "runs": "run", "folds": "fold", "other": "result"}
@@ -25,8 +27,10 @@ UNNAMED = "Other rows name their {noun}, and these do not: {rows}."
 UNNUMBERED = "Among {noun}s that are numbered, {labels} may stand for them all."
 
 
-def named_like_summary(labels: Cells, options: TableOptions, pattern: str = SUMMARY) -> Bools:
-    return _unless_kept(labels.written_as(pattern), labels, options)
+class Doubt(NamedTuple):
+    cause: str
+    label: Label
+    rows: Ints
 
 
 class Summaries:
@@ -35,24 +39,22 @@ class Summaries:
     def __init__(self, rows: Rows, options: TableOptions, notes: Notes) -> None:
         self._rows, self._options, self._notes = rows, options, notes
         self._left = np.ones(len(rows), np.bool_)
-        self._doubts: list[tuple[str, Label, Ints]] = []
-        files, is_theirs = np.zeros((2, max(rows.plans) + 1), np.intp)
+        self._doubts: list[Doubt] = []
+        files = np.zeros(max(rows.plans) + 1, np.intp)
+        is_theirs = np.zeros(len(files), np.bool_)
         for number, plan in rows.plans.items():
             files[number], is_theirs[number] = plan.loaded.file, plan.loaded.tool not in OURS
-        self._files, self._is_theirs = files[rows.table], is_theirs[rows.table] > 0
+        self._files, self._is_theirs = files[rows.table], is_theirs[rows.table]
         # Where rows are added up, a total may hide under any of their labels.
         labels = list(rows.labels if options.repeats == "sum" else rows.owners)[::-1]
         for label in labels:
             self._take_out_named(label)
-        for label, cells in rows.owners.items():
-            is_laid_out = label.kind == "group" and rows.plan(0).loaded.table.form == "grid"
-            if label == NAMES or (is_laid_out and options.mentions(label.heading) and cells.distinct > 1):
-                self._doubt(UNNAMED, label, _unless_kept(cells.blank(), cells, options))
-            if label.kind in ("runs", "folds") and (is_numbered := cells.written_as(r".*\d.*")).any():
-                self._doubt(UNNUMBERED, label, _unless_kept(~is_numbered & ~cells.blank(), cells, options))
-        for label in labels:
-            if "tp" in rows.results and "case" not in rows.parts and label.kind not in ("group", "other"):
-                self._doubt_sums(label)
+        for label in rows.owners:
+            self._doubt_odd_labels(label)
+        if rows.has_counts and "case" not in rows.parts:
+            for label in labels:
+                if label.kind not in ("group", "other"):
+                    self._doubt_sums(label)
 
     def other_rows(self) -> Rows:
         if not (kept := self._left & self._rows.chosen).any():
@@ -65,10 +67,10 @@ class Summaries:
         if not self._doubts:
             return
         rows, (cause, label, places) = self._rows, self._doubts[0]
-        texts, where = rows.labels[label].take(places).text, defaultdict(list)
-        for heading, text in dict.fromkeys(
-            zip((rows.heading(label, row) for row in places), texts, strict=True)
-        ):
+        texts = rows.labels[label].take(places).text
+        headings = (rows.heading(label, row) for row in places)
+        where = defaultdict(list)
+        for heading, text in dict.fromkeys(zip(headings, texts, strict=True)):
             where[f"{heading}!"].append(text)
         labels, noun = list(dict.fromkeys(texts)), NOUNS.get(label.kind, label.kind)
         them = "it" if len(labels) == 1 else "them"
@@ -92,23 +94,27 @@ class Summaries:
                 peers = members[scope[row]]
                 peers = peers[self._left[peers] & ~named[peers]]
                 has_peers[row] |= len(peers) >= least
-                if len(peers):
-                    name = statistic(cells.at(row)) or ""
-                    found[row] = any(
-                        _is_summary(name, rows.results, row, them)
-                        for them in (peers, peers[rows.chosen[peers]])
-                    )
+                name = statistic(cells.at(row)) or ""
+                of_all, of_chosen = peers, peers[rows.chosen[peers]]
+                found[row] = any(_is_summary(name, rows.results, row, some) for some in (of_all, of_chosen))
         # A label that never stands beside other rows sums up none.
         codes = cells.coded[0]
         named &= np.isin(codes, codes[has_peers])
         found &= named
-        self._notes.add(
-            Note.SUMMARIES,
-            map(rows.described if label.kind != "other" else cells.at, np.flatnonzero(found).tolist()),
-        )
+        described = cells.at if label.kind == "other" else rows.described
+        self._notes.add(Note.SUMMARIES, map(described, np.flatnonzero(found).tolist()))
         self._notes.skip(rows.keys(found), "It sums up the other groups.")
         self._left &= ~found
         self._doubt(NAMED, label, named)
+
+    def _doubt_odd_labels(self, label: Label) -> None:
+        """A blank among names or among groups that were laid out, and a word among numbered runs."""
+        cells, options = self._rows.labels[label], self._options
+        is_laid_out = label.kind == "group" and self._rows.first.table.form == "grid"
+        if label == NAMES or (is_laid_out and options.mentions(label.heading) and cells.distinct > 1):
+            self._doubt(UNNAMED, label, unless_kept(cells.blank(), cells, options))
+        if label.kind in ("runs", "folds") and (is_numbered := cells.written_as(r".*\d.*")).any():
+            self._doubt(UNNUMBERED, label, unless_kept(~is_numbered & ~cells.blank(), cells, options))
 
     def _doubt_sums(self, label: Label) -> None:
         rows, cells = self._rows, self._rows.labels[label]
@@ -117,7 +123,7 @@ class Summaries:
                 # A label that other rows have too is a method's or a class's.
                 alike = rows.numbered([Cells(scope), cells])
                 found &= np.bincount(alike, self._left & rows.chosen)[alike] == 1
-                self._doubt(ADDS_UP, label, _unless_kept(found, cells, self._options))
+                self._doubt(ADDS_UP, label, unless_kept(found, cells, self._options))
 
     def _scopes(self, label: Label) -> Iterator[Ints]:
         """A row's peers share its file and its other labels. A last row may lack those, and sum up all."""
@@ -130,21 +136,17 @@ class Summaries:
     def _doubt(self, cause: str, label: Label, found: Bools) -> None:
         found = found & self._left & self._is_theirs
         if (found & self._rows.chosen).any():
-            self._doubts.append((cause, label, np.flatnonzero(found & self._rows.chosen)))
+            self._doubts.append(Doubt(cause, label, np.flatnonzero(found & self._rows.chosen)))
         self._left &= ~found
-
-
-def _unless_kept(found: Bools, labels: Cells, options: TableOptions) -> Bools:
-    found = found.copy()
-    found[found] = [text.casefold() not in options.kept for text in labels.take(found).text]
-    return found
 
 
 def _is_summary(name: str, results: Mapping[str, Floats], row: int, peers: Ints) -> bool:
     """Whether one formula gives all of a row's numbers, within rounding."""
     columns = [values for role, values in results.items() if role != "tn"]
-    stated, others = (np.array([values[at] for values in columns], np.float64).T for at in (row, peers))
-    if not (others := others[~np.isnan(others).any(axis=1)]).size:
+    stated = np.array([values[row] for values in columns], np.float64)
+    others = np.array([values[peers] for values in columns], np.float64).T
+    others = others[~np.isnan(others).any(axis=1)]
+    if not others.size:
         return False
     are_counts = "tp" in results
     slack = _rounding(stated, are_counts)
@@ -160,7 +162,8 @@ def _formulas(name: str, others: Floats, are_counts: bool) -> Iterator[tuple[Flo
         if are_counts:
             yield others.sum(axis=0), len(others)
     elif name in QUANTILES:
-        yield from ((np.quantile(others, share, axis=0), int(0 < share < 1)) for share in QUANTILES[name])
+        roundings = 0 if name in ("min", "max") else 1
+        yield from ((np.quantile(others, share, axis=0), roundings) for share in QUANTILES[name])
     elif name == "spread":
         yield from ((others.std(axis=0, ddof=ddof), 1) for ddof in range(min(len(others), 2)))
     else:  # Their number, which among rates was read as a percentage.
@@ -177,12 +180,12 @@ def _rounding(values: Floats, are_counts: bool) -> float:
 
 def _totals(results: Mapping[str, Floats], rows: Bools, scope: Ints) -> Bools:
     """The rows that have positives, and whose counts are the sums of three or more others."""
-    found = np.flatnonzero(rows)
+    found, totals = np.flatnonzero(rows), np.zeros_like(rows)
     for role in COUNTS:
         sums = np.bincount(scope, np.where(rows, results[role], 0))[scope[found]]
-        if not (found := found[np.abs(sums - 2 * results[role][found]) <= 1e-12 * sums]).size:
-            return np.zeros_like(rows)
-    found = found[
-        (np.bincount(scope, rows)[scope[found]] > 3) & (results["tp"][found] + results["fn"][found] > 0)
-    ]
-    return np.isin(np.arange(len(rows)), found)
+        found = found[np.abs(sums - 2 * results[role][found]) <= 1e-12 * sums]
+        if not found.size:
+            return totals
+    has_three_others = np.bincount(scope, rows)[scope[found]] > 3
+    totals[found] = has_three_others & (results["tp"][found] + results["fn"][found] > 0)
+    return totals

@@ -1,4 +1,4 @@
-"""Which columns of a table hold its results, by their headings."""
+"""What a column may be, by its heading and its kind: one of results, or one of labels."""
 
 import re
 from collections import defaultdict
@@ -6,20 +6,27 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+import numpy as np
+
+from betastar.core.arrays import Bools
 from betastar.errors import Answer, InputError
+from betastar.readers.cells import Cells
 from betastar.readers.headings import (
     COUNTS,
     RATES,
     WITH_PRIOR,
     Quantity,
+    name_rank,
     packed,
     quantity_in,
     quantity_of,
     says_percent,
+    words_of,
 )
-from betastar.readers.numbers import digits_of
+from betastar.readers.numbers import ABSENT, digits_of
 from betastar.readers.results.notes import Note, Notes, shown
-from betastar.readers.results.options import TableOptions
+from betastar.readers.results.options import Part, TableOptions
+from betastar.readers.summaries import SUMMARY
 from betastar.readers.table import HEADER_DEPTH, Table, plain
 from betastar.spelling import option
 from betastar.words import listed
@@ -35,6 +42,25 @@ OTHER_STATISTIC = re.compile(
 )
 PARTNERS = {"p": ("r", "re"), "r": ("p", "pr", "pre"), "se": ("sp", "spec", "specificity", "ppv", "fpr")}
 """P may be a p-value, R a correlation and SE a standard error, so each is a rate only beside a partner."""
+
+SETTING = re.compile(r"epoch|step|iter\w*|thr\w*|cut.?off|conf\w*|fold|seed|k|number|index", re.IGNORECASE)
+"""The headings under which numbers are labels."""
+PARTS: dict[Part, str] = {
+    "runs": r"(\w+ )?seed|run|random state|rep(eat|etition|licate)?|trial",
+    "folds": r"(cv |k ?)?fold",
+    "case": "case|file ?name|image|scan|sample|patient|video|document|sentence|series",
+    "class_column": "class",
+}
+DATA_SET = re.compile(
+    r"((test|testing|eval|evaluation|val|validation) )?(data ?sets?|sets?|subset|split|task|corpus|benchmark)"
+    r"( name| id)?|testset|(test|eval|evaluation) data"
+)
+TIME_WORDS = frozenset(["date", "time", "timestamp", "created", "updated", "duration", "runtime", "elapsed"])
+FRACTION = r"\W*\d*[.,]\d+(?:[^\w.].*)?"
+MEASURE = (
+    r"\d{4}-\d\d-|\d\d? \w{3} \d{4}|\w{3} \d\d?, \d{4}|\W*[\d.]+ ?(?:days?|h|min|[mµ]?s|sec|[kmg]b?|x)\b"
+)
+"""A date, a duration or a size, which names no method."""
 
 
 class ResultColumns(NamedTuple):
@@ -52,9 +78,8 @@ def names_results(row: Sequence[str], options: TableOptions) -> bool:
     by_label: dict[frozenset[str], set[str]] = defaultdict(set)
     for found in filter(None, (quantity_of(part) for cell in row for part in packed(cell))):
         (roles if found.is_clear else by_label[found.qualifier]).add(found.role)
-    return any(
-        {*needed} <= roles | more for more in [set(), *by_label.values()] for needed in _choices(options)
-    )
+    together = [roles | letters for letters in by_label.values()] or [roles]
+    return any(named.issuperset(needed) for named in together for needed in _choices(options))
 
 
 def quantities(table: Table) -> Quantities:
@@ -90,45 +115,50 @@ def result_columns(
     for at, named in found.items():
         by_qualifier[named.qualifier][at] = named
 
-    def sets(needed: Sequence[str]) -> dict[str, Roles]:
-        whole = [alike for alike in by_qualifier.values() if all(_claims(alike, role) for role in needed)]
-        chosen = {next(iter(alike.values())).label: _one_each(alike, needed) for alike in whole}
-        return chosen if all(chosen.values()) else {}
-
     if options.result_roles:
         ranked = {"": _completed(table, found, options)}
-    elif options.prior:
-        ranked = next(filter(None, map(sets, WITH_PRIOR)), {})
     else:
-        # Counts are exact, unless they are shares ("TP (%)"), or of parts of what one pair of rates covers.
-        counts, rates = sets(COUNTS), sets(RATES)
-        are_shares = any(says_percent(table.header[roles["tp"]]) for roles in counts.values())
-        ranked = rates if rates and (not counts or are_shares or len(counts) > len(rates) == 1) else counts
+        ranked = _proposed(table, list(by_qualifier.values()), options)
     if not ranked:
         roles = {named.role for named in found.values()}
         needed = next(filter(roles.issuperset, reversed(_choices(options))), None)
         raise _unclear(table, found, needed) if needed else lacking_columns([table], options)
 
-    results = {}
+    results, used = {}, set[int]()
     for label, chosen in ranked.items():
         first = found.get(next(iter(chosen.values())))
         alike = by_qualifier[first.qualifier if first else frozenset()]
-        f_scores = [at for at, named in alike.items() if named.role == "f"]
         if "tp" in chosen:
-            stated = {role: at for role in (*RATES, "specificity", "fpr") for at in _claims(alike, role)[:1]}
-            results[label] = ResultColumns(chosen, chosen, stated, f_scores)
+            counts = chosen
+            rates = {role: at for role in (*RATES, "specificity", "fpr") for at in _claims(alike, role)[:1]}
         else:
-            others = _one_each(found, COUNTS) if len(ranked) == 1 and not options.result_roles else {}
-            results[label] = ResultColumns(chosen, others, chosen, f_scores)
-    used = {
-        at
-        for columns in results.values()
-        for roles in (columns.counts, columns.rates)
-        for at in roles.values()
-    }
+            counts = _one_each(found, COUNTS) if len(ranked) == 1 and not options.result_roles else {}
+            rates = chosen
+        f_scores = [at for at, named in alike.items() if named.role == "f"]
+        results[label] = ResultColumns(chosen, counts, rates, f_scores)
+        used.update(counts.values(), rates.values())
     unread = (at for at, named in found.items() if at not in used and named.role in (*COUNTS, *RATES))
     notes.add(Note.OTHER_COLUMNS, (table.header[at] for at in unread))
     return results
+
+
+def _proposed(table: Table, families: Sequence[Quantities], options: TableOptions) -> dict[str, Roles]:
+    """The columns to rank, by their label. Those of a family share a qualifier, such as "test"."""
+
+    def sets(needed: Sequence[str]) -> dict[str, Roles]:
+        whole = [family for family in families if all(_claims(family, role) for role in needed)]
+        chosen = {next(iter(family.values())).label: _one_each(family, needed) for family in whole}
+        return chosen if all(chosen.values()) else {}
+
+    if options.prior:
+        return next(filter(None, map(sets, WITH_PRIOR)), {})
+    counts, rates = sets(COUNTS), sets(RATES)
+    if not (counts and rates):
+        return counts or rates
+    # Counts are exact, unless they are shares ("TP (%)"), or of parts of what one pair of rates covers.
+    are_shares = any(says_percent(table.header[roles["tp"]]) for roles in counts.values())
+    are_of_parts = len(counts) > len(rates) == 1
+    return rates if are_shares or are_of_parts else counts
 
 
 def lacking_columns(tables: Sequence[Table], options: TableOptions) -> InputError:
@@ -176,7 +206,8 @@ def lacking_columns(tables: Sequence[Table], options: TableOptions) -> InputErro
 def _could_hold(role: str, heading: str, texts: Sequence[str]) -> bool:
     numbers = list(filter(None, map(digits_of, texts)))
     are_rates = numbers and all(re.fullmatch(r"(\d?\d?[.,]\d+|[01]|100)%?", digits) for digits in numbers)
-    return bool(heading and are_rates) and getattr(quantity_of(heading), "role", role) == role
+    named = quantity_of(heading)
+    return bool(heading and are_rates) and (named is None or named.role == role)
 
 
 def _choices(options: TableOptions) -> Sequence[Sequence[str]]:
@@ -251,3 +282,50 @@ def _unclear(table: Table, found: Quantities, needed: Sequence[str]) -> InputErr
     if len(answers) == 1:
         cause = f"{listed(texts[0] for texts in rivals.values())} may not be measured on the same cases."
     return InputError(cause, *answers[:12])
+
+
+def part_of(heading: str) -> Part | None:
+    """What a heading such as "seed" or "image_id" suggests."""
+    words = re.sub(r" (id|idx|index|no|num(ber)?)$", "", _last_words(heading))
+    return next((part for part, pattern in PARTS.items() if re.fullmatch(pattern, words)), None)
+
+
+def is_data_set(heading: str) -> bool:
+    """Whether a column is headed as what the methods were tested on.
+
+    >>> is_data_set("params.dataset_name"), is_data_set("Training set")
+    (True, False)
+    """
+    return bool(DATA_SET.fullmatch(_last_words(heading)))
+
+
+def _last_words(heading: str) -> str:
+    """Those after any prefix such as "params."."""
+    return " ".join(words_of(heading.rpartition(".")[2]))
+
+
+def is_label(heading: str, cells: Cells) -> bool:
+    is_headed = SETTING.fullmatch(heading) or part_of(heading) or name_rank(heading) is not None
+    return bool(is_headed) or is_text(heading, cells)
+
+
+def is_text(heading: str, cells: Cells) -> bool:
+    """Whether some cell is a word, and none a fraction."""
+    if cells.is_typed or TIME_WORDS.intersection(words_of(heading)) or (cells.floats % 1 > 0).any():
+        return False
+    unread = cells.take(np.isnan(cells.floats))
+    if unread.written_as(FRACTION).any():
+        return False
+    no_words = unread.blank() | unread.written_as(rf"{ABSENT.pattern}|[\W\d]*|(?:{MEASURE}).*")
+    return not no_words.all()
+
+
+def named_like_summary(labels: Cells, options: TableOptions, pattern: str = SUMMARY) -> Bools:
+    return unless_kept(labels.written_as(pattern), labels, options)
+
+
+def unless_kept(found: Bools, labels: Cells, options: TableOptions) -> Bools:
+    """Without the rows whose label the user asked for."""
+    found = found.copy()
+    found[found] = [text.casefold() not in options.kept for text in labels.take(found).text]
+    return found
