@@ -25,7 +25,7 @@ from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.scored import Findings, Items, Measure, ScoredUnit, Tally, Terms
 from betastar.model.thresholds import Threshold, ThresholdRule
-from betastar.readers.cases.tasks import ScoredCases, Task
+from betastar.readers.cases.scores import ScoredCases, Task
 
 BoardsOf = Callable[[CountTable], Iterator[GroupBoard]]
 _NEEDS = "Without negative cases there can be no false alarm, and the three areas are undefined."

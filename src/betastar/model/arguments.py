@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
@@ -56,7 +56,7 @@ def several(given: Any) -> list[Any]:
     return [given] if np.isscalar(given) or isinstance(given, PathLike) else list(given)
 
 
-def is_path(given: object) -> bool:
+def is_path(given: object) -> TypeGuard[FilePath]:
     return isinstance(given, str | PathLike)
 
 
