@@ -14,9 +14,9 @@ from samples import macro_verdict, marked_images, noisy_scores, small_counts
 
 import betastar
 from betastar import Leaderboard
-from betastar.views.figures import figures
 from betastar.views.figures.figure import Area, Axis, Dots, Label, Line, Panel
 from betastar.views.figures.labels import Placer, spread
+from betastar.views.figures.registry import figures
 from betastar.views.figures.theme import FONT_SIZE, text_width
 from betastar.views.figures.vega import vega_lite
 

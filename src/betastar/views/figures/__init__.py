@@ -1,13 +1,7 @@
 """Figures. Each is worked out once, as plain data, for files, notebooks and the report alike.
 
-To give a kind of result its figures, add a module here and to the import below:
-
-    @own_figures.register
-    def _(result: Mine, palette: Palette) -> dict[str, Figure]:
-        panel = Panel(linear((0, 1), "Across"), linear((0, 1), "Up"), [Line(xs, ys)])
-        return {"curve": Figure("A title", "How to read it.", [panel])}
-
-`own_figures` is in `registry`, and the kinds of mark are in `figure`.
+`verdict`, `study`, `units`, `curves` and `theory` each register the figures of one kind of result in
+`registry`. The kinds of mark are in `figure`.
 """
 
 from collections.abc import Sequence
@@ -15,30 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from betastar.errors import InputError
-from betastar.views.figures import curves, study, theory, units, verdict
+from betastar.views.figures import curves, study, theory, units, verdict  # noqa: F401
 from betastar.views.figures.figure import Figure
-from betastar.views.figures.files import write_figures
+from betastar.views.figures.files import Drawing, write_figures
 from betastar.views.figures.plane import asked_isolines
-from betastar.views.figures.registry import figures, own_figures, palette_of, with_parts
+from betastar.views.figures.registry import figures
 from betastar.views.figures.vega import Spec, vega_lite
 
 if TYPE_CHECKING:
     import altair as alt
-
-__all__ = [
-    "charts",
-    "curves",
-    "figures",
-    "isolines",
-    "own_figures",
-    "palette_of",
-    "save_figures",
-    "study",
-    "theory",
-    "units",
-    "verdict",
-    "with_parts",
-]
 
 
 def charts(result: object) -> dict[str, "alt.ConcatChart"]:
@@ -74,12 +53,11 @@ def save_figures(result: object, folder: str | Path, format: str = "svg") -> lis
     return write_figures(Path(folder), format, drawn(result, format))
 
 
-def drawn(result: object, format: str) -> dict[str, tuple[bytes, str]]:
-    """Each figure's content, with its chart as text."""
+def drawn(result: object, format: str) -> dict[str, Drawing]:
     if format not in ("svg", "pdf", "png"):
         raise InputError(f'There is no figure format "{format}". Choose svg, pdf or png.')
     specs = {name: vega_lite(figure) for name, figure in figures(result).items()}
-    return {name: (_rendered(spec, format), str(spec)) for name, spec in specs.items()}
+    return {name: Drawing(_rendered(spec, format), str(spec)) for name, spec in specs.items()}
 
 
 def _chart(figure: Figure) -> "alt.ConcatChart":

@@ -82,10 +82,10 @@ def _rank_steps(drawn: DrawnMethods, scale: BetaScale) -> list[tuple[Floats, Int
     if len(drawn.board) <= STEPS_ON_LONG_BOARDS:
         return [(scale.place(betas), taken) for betas, taken in path.rank_steps(drawn.board, drawn.rows)]
     starts = np.arange(STEPS_ON_LONG_BOARDS) / STEPS_ON_LONG_BOARDS
-    found = path.ranks_along(drawn.board, drawn.rows, scale.beta(starts + starts[1] / 2))
+    sampled = path.ranks_along(drawn.board, drawn.rows, scale.beta(starts + starts[1] / 2))
     return [
         (starts[changes], taken[changes])
-        for taken, changes in zip(found, np.diff(found, prepend=0) != 0, strict=True)
+        for taken, changes in zip(sampled, np.diff(sampled, prepend=0) != 0, strict=True)
     ]
 
 

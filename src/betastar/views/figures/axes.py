@@ -82,9 +82,8 @@ def round_powers(low: float, high: float) -> list[float]:
         return [tick for tick in round_steps(low, high, 6).tolist() if low <= tick <= high]
     decades = range(int(np.log10(low)) - 1, int(np.log10(high)) + 1)
     digits = (1, 2, 5) if high < 400 * low else (1,)
-    ticks = [
-        tick for decade in decades for digit in digits if low <= (tick := float(f"{digit}e{decade}")) <= high
-    ]
+    powers = (float(f"{digit}e{decade}") for decade in decades for digit in digits)
+    ticks = [tick for tick in powers if low <= tick <= high]
     return ticks[:: 1 + len(ticks) // 10]
 
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
 from betastar.views.files import FileKind, NewFile, write_together
@@ -16,17 +17,24 @@ _STAMP = re.compile(rb"Made by betastar: file (\w{8}), chart (\w{8})")
 _TAIL_BYTES = 200
 
 
+class Drawing(NamedTuple):
+    content: bytes
+    chart: str
+    """What was drawn, which is the same in every format."""
+
+
 def write_figures(
-    folder: Path, format: str, figures: Mapping[str, tuple[bytes, str]], others: Sequence[NewFile] = ()
+    folder: Path, format: str, figures: Mapping[str, Drawing], others: Sequence[NewFile] = ()
 ) -> list[Path]:
-    """Write each figure's content, given with its chart as text, and clear the figures of other charts.
+    """Write the figures, and clear those of other charts.
 
     The `others` are written with them, all or none.
     """
     charts = {name: _checksum(chart.encode(errors="replace")) for name, (_, chart) in figures.items()}
     paths = {name: folder / f"{name}.{format}" for name in figures}
     files = [
-        NewFile(path, _stamped(path, figures[name][0], charts[name]), FIGURE) for name, path in paths.items()
+        NewFile(path, _stamped(path, figures[name].content, charts[name]), FIGURE)
+        for name, path in paths.items()
     ]
     new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
     folder.mkdir(parents=True, exist_ok=True)

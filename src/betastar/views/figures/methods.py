@@ -27,11 +27,11 @@ LEADERS, CROWDED = (10, 5), 1 / 3
 """The first ten are framed, and then the first five, if they would take less than this share of an axis."""
 
 
-def ranked_by(verdict: Verdict) -> str:
+def ranks_note(verdict: Verdict) -> str:
     return f"Numbers are ranks by {score_name(verdict.board, verdict.beta)}."
 
 
-def sampled(board: Leaderboard, rows: Ints) -> str:
+def sample_note(board: Leaderboard, rows: Ints) -> str:
     if len(rows) == board.found_something.sum():
         return ""
     return f"From {len(rows)} of {len(board):,} methods: the leaders, and a sample spaced evenly by rank."
@@ -81,7 +81,7 @@ class DrawnMethods:
     def note(self) -> str:
         missing = len(self.board) - int(self.board.found_something.sum())
         absent = f"Not drawn: {counted(missing, 'method')} with no true positive." if missing else ""
-        return f"{ranked_by(self.verdict)} {sampled(self.board, self.shown) or absent}".strip()
+        return f"{ranks_note(self.verdict)} {sample_note(self.board, self.shown) or absent}".strip()
 
     def lines(
         self, xs: Array | Sequence[Array], ys: Array | Sequence[Array], *, steps: bool = False

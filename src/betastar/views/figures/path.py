@@ -12,7 +12,7 @@ from betastar.model.results.verdict import Verdict
 from betastar.views.figures.axes import linear
 from betastar.views.figures.figure import Dots, Figure, Label, Line, Panel, Track
 from betastar.views.figures.labels import Placer
-from betastar.views.figures.methods import sampled
+from betastar.views.figures.methods import sample_note
 from betastar.views.figures.theme import WIDTH
 from betastar.words import f_name
 
@@ -47,7 +47,7 @@ def ranking_path(verdict: Verdict) -> Figure | None:
         "Each dot is a ranking that some β gives, and rankings that are alike lie close (by principal "
         "components of the methods’ ranks). The optimum is halfway along the path, counted in swaps.",
         [panel],
-        note=sampled(verdict.board, rows),
+        note=sample_note(verdict.board, rows),
     )
 
 

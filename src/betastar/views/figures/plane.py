@@ -45,9 +45,8 @@ def methods_among_isolines(drawn: DrawnMethods) -> Figure:
     x, y = across[drawn.rows], drawn.board.recall[drawn.rows]
     frame = framed(drawn, x, y)
     plane = Plane(prior, *frame.spans)
-    panels = _panels(
-        plane, {"precision": 0.0, "recall": inf} | dict(list(landmarks(drawn.verdict).items())[:2])
-    )
+    first_two = dict(list(landmarks(drawn.verdict).items())[:2])
+    panels = _panels(plane, {"precision": 0.0, "recall": inf} | first_two)
     for beta, panel in panels:
         panel.cropped = bool(frame.note)
         panel.marks += drawn.dots(x, y)
@@ -81,19 +80,18 @@ def _panels(plane: Plane, betas: Mapping[str, float]) -> list[tuple[float, Panel
     side = (WIDTH - _GAP) // 2 if len(betas) > 1 else WIDTH - 40
     across, up = ("False positive rate", "True positive rate") if plane.prior else ("Precision", "Recall")
     x, y = linear(plane.across, across, side // 40), linear(plane.up, up, side // 26)
-    return [
-        (
-            beta,
-            Panel(
-                x if place >= len(betas) - 2 else unlabelled(x),
-                unlabelled(y) if place % 2 else y,
-                size=(side, side),
-                title=name.capitalize() if name.isalpha() else name,
-                keeps_shape=True,
-            ),
+    panels = []
+    for place, (name, beta) in enumerate(sorted(betas.items(), key=itemgetter(1))):
+        is_at_bottom, is_at_left = place >= len(betas) - 2, place % 2 == 0
+        panel = Panel(
+            x if is_at_bottom else unlabelled(x),
+            y if is_at_left else unlabelled(y),
+            size=(side, side),
+            title=name.capitalize() if name.isalpha() else name,
+            keeps_shape=True,
         )
-        for place, (name, beta) in enumerate(sorted(betas.items(), key=itemgetter(1)))
-    ]
+        panels.append((beta, panel))
+    return panels
 
 
 def _add_isolines(panel: Panel, plane: Plane, beta: float, placer: Placer) -> None:

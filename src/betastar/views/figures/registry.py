@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import singledispatch
 
 from betastar.views.document import describe
-from betastar.views.figures.figure import Figure
+from betastar.views.figures.figure import Figure, KeyEntry
 from betastar.views.figures.theme import METHOD_COLOURS, Colour
+from betastar.views.writers.cells import printable
 
 Palette = Mapping[str, Colour]
 """The methods that have a colour. One palette serves all the figures of a result and of its parts."""
@@ -19,6 +20,11 @@ def contenders(result: object) -> Iterable[str]:
 
 def palette_of(result: object) -> Palette:
     return dict(zip(dict.fromkeys(contenders(result)), METHOD_COLOURS, strict=False))
+
+
+def colour_key(methods: Iterable[str], palette: Palette) -> list[KeyEntry]:
+    """For those of the methods that have a colour."""
+    return [KeyEntry(printable(name), palette[name], method=name) for name in methods if name in palette]
 
 
 @singledispatch
@@ -43,8 +49,8 @@ def with_parts(result: object) -> Iterator[object]:
 def figures(result: object, palette: Palette | None = None) -> dict[str, Figure]:
     """A result's own figures, and then those of its parts."""
     palette = palette_of(result) if palette is None else palette
-    found = own_figures(result, palette)
+    named = own_figures(result, palette)
     for prefix, part in parts(result).items():
         for name, figure in figures(part, palette).items():
-            found[f"{prefix}-{name}" if prefix else name] = figure
-    return found
+            named[f"{prefix}-{name}" if prefix else name] = figure
+    return named

@@ -25,9 +25,9 @@ OPTIMALITY_OF_F1 = "At 100% F1 ranks midway between precision and recall; at 50%
 def _(study: Study) -> Iterable[str]:
     """The best by mean rank, those that win a group, and then the rest."""
     by_mean_rank = [mean.method for mean in study.mean_ranks]
-    firsts = [verdict.first[0] for _, verdict in study.groups]
+    firsts = [verdict.first[0] for verdict in study.verdicts]
     most_wins = sorted(dict.fromkeys(firsts), key=firsts.count, reverse=True)
-    leaders = (name for _, verdict in study.groups[:1] for name in contenders(verdict))
+    leaders = (name for verdict in study.verdicts[:1] for name in contenders(verdict))
     return [*by_mean_rank[:3], *most_wins, *by_mean_rank, *leaders]
 
 
@@ -41,9 +41,8 @@ def _(study: Study, palette: Palette) -> dict[str, Figure]:
     keys = [key for key, _ in groups]
     betas = np.array([verdict.optimum.beta for _, verdict in groups])
     f1 = np.array([audit.optimality for _, verdict in groups if (audit := verdict.audit("F1"))])
-    heuristics = np.array(
-        [(audit := verdict.audit("heuristic")) and audit.beta for _, verdict in groups], dtype=float
-    )
+    guesses = (verdict.audit("heuristic") for _, verdict in groups)
+    heuristics = np.array([audit.beta if audit else None for audit in guesses], dtype=float)
     left_out = len(study.groups) - len(groups)
     note = f" Not drawn: {counted(left_out, 'group')} with no contested pair." if left_out else ""
 
@@ -51,7 +50,7 @@ def _(study: Study, palette: Palette) -> dict[str, Figure]:
     of_beta = _by_group(keys, betas, logarithmic([*betas, *NEAR_F1], "Optimal β"), summary.pooled_beta)
     of_beta.marks.insert(0, Area([low, low, high, high], [*of_beta.y.span, *of_beta.y.span[::-1]]))
     f1_axis = linear((0.48, 1.02), "Optimality of F1", percent=True)
-    found = {
+    figures = {
         "beta-by-group": Figure(
             "The optimal β of each group",
             "In the grey band it lies near F1. The pooled β ranks midway over all the groups together.",
@@ -66,8 +65,8 @@ def _(study: Study, palette: Palette) -> dict[str, Figure]:
         ),
     }
     if len(known := np.flatnonzero((heuristics > 0) & (heuristics < inf))):
-        found["heuristic"] = _heuristic([keys[at] for at in known], betas[known], heuristics[known], study)
-    return {name: replace(figure, is_trivial=len(groups) == 1) for name, figure in found.items()}
+        figures["heuristic"] = _heuristic([keys[at] for at in known], betas[known], heuristics[known], study)
+    return {name: replace(figure, is_trivial=len(groups) == 1) for name, figure in figures.items()}
 
 
 def _by_group(keys: Sequence[Key], values: Floats, x: Axis, centre: float) -> Panel:
@@ -90,14 +89,15 @@ def _heuristic(keys: Sequence[Key], betas: Floats, heuristics: Floats, study: St
     both = np.concatenate([betas, heuristics])
     x, y = logarithmic(both, "Heuristic β: √(mean FP / mean FN)"), logarithmic(both, "Optimal β")
     marks = [Line(x.span, y.span, "grey", 1), *_dots(keys, heuristics, betas)]
-    correlation = study.summary.heuristic_correlation
+    note = f"{counted(len(keys), 'group')}."
+    if (correlation := study.summary.heuristic_correlation) is not None:
+        note += f" Between logarithms, r = {correlation:.2f}."
     return Figure(
         "The heuristic against the optimum",
         "The heuristic guesses β from the methods’ mean counts of false alarms and misses. Each dot is a "
         "group, and on the diagonal the guess is exact.",
         [Panel(x, y, marks, (WIDTH, WIDTH - 30))],
-        note=f"{counted(len(keys), 'group')}."
-        + ("" if correlation is None else f" Between logarithms, r = {correlation:.2f}."),
+        note=note,
     )
 
 

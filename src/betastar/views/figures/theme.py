@@ -43,8 +43,13 @@ COLOURS = _OF_METHODS | {
 
 def text_width(text: str) -> float:
     """In pixels, erring on the wide side."""
-    ems = (1 if east_asian_width(mark) in "WF" else 0.72 if mark.isupper() else 0.56 for mark in text)
-    return FONT_SIZE * sum(ems)
+    return FONT_SIZE * sum(map(_ems, text))
+
+
+def _ems(letter: str) -> float:
+    if east_asian_width(letter) in "WF":
+        return 1
+    return 0.72 if letter.isupper() else 0.56
 
 
 def fold(name: str, width: float) -> list[str]:

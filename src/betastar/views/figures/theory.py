@@ -52,7 +52,7 @@ def _(theory: Theory, palette: Palette) -> dict[str, Figure]:
     curves = " ".join(
         f"For {name}, methods are drawn from {DISTRIBUTIONS[name].description}." for name in names
     )
-    found = {
+    figures = {
         "beta-by-prior": Figure(
             "The optimal β against the prior",
             f"F1 is optimal where a curve meets the grey line. {curves}",
@@ -60,15 +60,9 @@ def _(theory: Theory, palette: Palette) -> dict[str, Figure]:
             key,
             note,
         ),
-        "f1-by-prior": Figure(
-            "F1’s optimality against the prior",
-            OPTIMALITY_OF_F1,
-            [of_f1],
-            key,
-            note,
-        ),
+        "f1-by-prior": Figure("F1’s optimality against the prior", OPTIMALITY_OF_F1, [of_f1], key, note),
     }
     if theory.prior:
         marks = {"precision": 0, "F1": 1, f"β* = {rough(theory.beta)}": theory.beta, "recall": inf}
-        found["isolines"] = bare_isolines(Plane(theory.prior), marks)
-    return found
+        figures["isolines"] = bare_isolines(Plane(theory.prior), marks)
+    return figures

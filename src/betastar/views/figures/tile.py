@@ -9,7 +9,7 @@ from betastar.views.figures.along import landmarks
 from betastar.views.figures.axes import linear
 from betastar.views.figures.figure import Area, Dots, Figure, Label, Panel, Track
 from betastar.views.figures.labels import Placer, in_margin
-from betastar.views.figures.methods import DrawnMethods, ranked_by
+from betastar.views.figures.methods import DrawnMethods, ranks_note
 
 SIDE, STEPS, NAMED, MOST = 230, 401, 12, 60
 _LANDMARKS = {"NPV": (16, 9), "specificity": (29, SIDE - 9), "accuracy": (SIDE / 2, SIDE / 2 - 10)}
@@ -34,7 +34,7 @@ def tile(drawn: DrawnMethods) -> Figure | None:
     _add_scores(panel, {"precision": 0.0, "recall": np.inf} | landmarks(verdict))
     named = rows[:NAMED]
     _add_numerals(panel, winners, named, verdict.ranking.ranks)
-    note = ranked_by(verdict)
+    note = ranks_note(verdict)
     if len(rows) > NAMED:
         note += f" Named: the {NAMED} of {len(rows):,} winners with the most area."
     return Figure(

@@ -51,7 +51,7 @@ def vega_lite(figure: Figure) -> Spec:
 
 
 def _panel(panel: Panel, key: Sequence[KeyEntry] = ()) -> Spec:
-    marks = [mark for mark in panel.marks if not getattr(mark, "on_selection", False)]
+    marks = [mark for mark in panel.marks if not (isinstance(mark, Line | Dots) and mark.on_selection)]
     looks = groupby(marks, lambda mark: _look(mark, panel.cropped))
     layers = [layer for look, alike in looks for layer in _layers(look, list(alike))]
     if key:
@@ -95,7 +95,7 @@ def _channel(field: str, axis: Axis) -> Spec:
 
 def _look(mark: Mark, cropped: bool) -> Spec:
     """All but its place and its colour. Marks that follow each other and look alike share a layer."""
-    clip = cropped and getattr(mark, "method", None) is not None
+    clip = cropped and not isinstance(mark, Label) and mark.method is not None
     line: Spec = {"type": "line", "order": False, "clip": clip}
     match mark:
         case Line():
@@ -143,7 +143,8 @@ def _row(mark: Mark) -> Spec:
     row["colour"] = _hex(mark.colour)
     if isinstance(mark, Label):
         return row | {"text": mark.text, "dx": float(mark.dx), "dy": float(mark.dy)}
-    return row | {"name": printable(mark.method or getattr(mark, "group", None) or "")}
+    group = mark.group if isinstance(mark, Dots) else None
+    return row | {"name": printable(mark.method or group or "")}
 
 
 def _key(entries: Sequence[KeyEntry]) -> Spec:

@@ -81,6 +81,11 @@ def _(result: UnitRanking) -> Fields:
     }
 
 
+def all_verdicts(result: UnitRanking) -> list[Verdict]:
+    """Those of every unit and group."""
+    return [verdict for ranking in result.units.values() for _, verdict in verdicts_of(ranking)]
+
+
 def best_first(result: UnitRanking) -> Ints:
     """The methods in order of their summed ranks."""
     level = [0] * len(result.methods)
