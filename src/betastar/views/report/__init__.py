@@ -1,7 +1,8 @@
 """The report: one HTML file that works offline.
 
-Any result has one, made of its document and its figures. `payload` gathers what the page shows, and the
-files of `script` build the page from that alone.
+Any result has one, made of its document and its figures. `payload` gathers what the page shows, with one of
+`sections` for the result and for each of its units and groups. `page` packs that with the files of `script`,
+which build the page from it alone.
 """
 
 from pathlib import Path

@@ -9,7 +9,6 @@ from typing import Self
 from betastar.model.results.units import UnitRanking
 from betastar.model.results.verdict import Verdict
 from betastar.views.document import Block, Document, ResultBlock, TableBlock, TextBlock, as_shown, flat
-from betastar.views.render import whole_document
 from betastar.views.writers.cells import is_numeric, printable, shown, typeset
 
 CAPTIONS = "undefined", "no-miss-setter"
@@ -31,9 +30,8 @@ class Blocks:
     """Those in which a full stop ends no sentence."""
 
     @classmethod
-    def of(cls, result: object, without: Collection[str]) -> Self:
-        kept = [block for block in page_document(result) if block.name not in without]
-        document = list(_without_silent_parts(kept))
+    def of(cls, result: object, document: Document) -> Self:
+        document = list(_without_silent_parts(as_shown(document)))
         texts, tables = _texts_and_tables(document)
         names = _names_with_stops([table for table in tables if not table.on_request])
         said = " ".join(text.words for text in texts)
@@ -48,10 +46,6 @@ class Blocks:
 
     def sentences(self, text: TextBlock) -> list[str]:
         return _sentences(text.words, self.names)
-
-
-def page_document(result: object) -> Document:
-    return as_shown(whole_document(result))
 
 
 def _texts_and_tables(document: Document) -> tuple[list[TextBlock], list[TableBlock]]:

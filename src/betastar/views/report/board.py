@@ -10,14 +10,14 @@ from betastar.analysis.featured import near_top
 from betastar.analysis.ranking import ranks_at
 from betastar.core.arrays import Ints
 from betastar.model.results.verdict import Verdict
-from betastar.views.document import Column, TableBlock
+from betastar.views.document import Column, Fields, TableBlock
 from betastar.views.figures.axes import beta_scale
 from betastar.views.figures.verdict import depends_on_beta
-from betastar.views.report.encoding import Data, table_data
 from betastar.views.report.scope import Scope
 from betastar.views.results.sentences import score_name, spread_in
+from betastar.views.results.verdict import ANY_BETA, rank_spans
 from betastar.views.writers.cells import printable
-from betastar.words import f_name, rough, span
+from betastar.words import f_name, rough
 
 HELD, PLACES = 2000, 100
 """Of a longer board the page holds the methods that reach the first so many places."""
@@ -26,7 +26,7 @@ ROUNDING = 1e-14
 """Scores that the page works out are tied if they are this near."""
 
 
-def board_data(verdict: Verdict, table: TableBlock, scope: Scope, room: int, best_f: float | None) -> Data:
+def board_data(verdict: Verdict, table: TableBlock, scope: Scope, room: int, best_f: float | None) -> Fields:
     """`room` is how many rows the board may take, and `best_f` the β that its thresholds were chosen for."""
     board, order = verdict.board, verdict.ranking.order
     places, caption = len(board), ""
@@ -45,15 +45,14 @@ def board_data(verdict: Verdict, table: TableBlock, scope: Scope, room: int, bes
         _whole_ranges(verdict, order, column) if column.key == "rank_range" else column
         for column in table.columns
     ]
+    stays = None if best_f is None else f"The thresholds stay as they were chosen, for {f_name(best_f)}."
     return {
         "id": scope.id("beta"),
-        "table": scope.card(table_data(replace(table, columns=columns)) | {"caption": caption}),
+        "table": scope.table(replace(table, columns=columns, caption=caption)),
         "beta": _number(verdict.beta),
-        "stays": None
-        if best_f is None
-        else f"The thresholds stay as they were chosen, for {f_name(best_f)}.",
+        "stays": stays,
         "depends_on_beta": depends_on_beta(verdict),
-        "score_name": score_name(board, 1).replace("F1", "{}"),
+        "score_name": score_name(board, None).replace("Fβ", "{}"),
         "scale": vars(beta_scale(verdict)),
         "stops": _stops(verdict, order, best_f),
         "curves": path.curves(board, order),
@@ -63,7 +62,7 @@ def board_data(verdict: Verdict, table: TableBlock, scope: Scope, room: int, bes
     }
 
 
-def _runs(verdict: Verdict, rows: Ints, room: int) -> Data | None:
+def _runs(verdict: Verdict, rows: Ints, room: int) -> Fields | None:
     """Each run's curve, so that their spread follows β. None if they would take too much room."""
     runs, parts = verdict.board.runs, verdict.board.parts
     if runs is None or parts is None or len(parts) * len(rows) > room:
@@ -91,12 +90,10 @@ def _whole_ranges(verdict: Verdict, rows: Ints, column: Column) -> Column:
     """On a long board the document gives only the leaders'."""
     if all(column.values):
         return column
-    best, worst = path.rank_ranges(verdict.board, rows)
-    meaning = "its best and worst rank over all β"
-    return replace(column, values=list(map(span, best.tolist(), worst.tolist())), meaning=meaning)
+    return replace(column, values=rank_spans(verdict.board, rows), meaning=ANY_BETA)
 
 
-def _stops(verdict: Verdict, rows: Ints, best_f: float | None) -> list[Data]:
+def _stops(verdict: Verdict, rows: Ints, best_f: float | None) -> list[Fields]:
     """Every β that the page names. The main ones have a button, and exact ranks."""
     board, optimum = verdict.board, verdict.optimum
     main = {0.0: "Precision", 1.0: "F1", inf: "Recall"}
@@ -111,13 +108,8 @@ def _stops(verdict: Verdict, rows: Ints, best_f: float | None) -> list[Data]:
     others |= {audit.beta: audit.label for audit in verdict.audits if audit.beta is not None}
     if optimum.beta:
         others[optimum.beta] = "β*, the midpoint"
-    stops: list[Data] = [
-        {
-            "beta": _number(beta),
-            "label": label,
-            "main": True,
-            "ranks": ranks_at(board, beta)[rows].tolist(),
-        }
+    stops: list[Fields] = [
+        {"beta": _number(beta), "label": label, "main": True, "ranks": ranks_at(board, beta)[rows].tolist()}
         for beta, label in sorted(main.items())
     ]
     return stops + [

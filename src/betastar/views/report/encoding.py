@@ -7,22 +7,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betastar.core.arrays import Ints
-from betastar.views.document import TableBlock
+from betastar.views.document import Fields, TableBlock
 from betastar.views.figures.figure import Axis, Figure, Mark, Panel, Track
 from betastar.views.writers.cells import cells, is_numeric, printable, shown, typeset, with_daggers
-
-Data = dict[str, object]
-"""An object of the page's JSON."""
 
 MOST_ROWS = 100_000
 
 
-def table_data(table: TableBlock) -> Data:
+def table_data(table: TableBlock) -> Fields:
     caption = table.caption.removeprefix(f"{table.title}. ")
     if len(table) > MOST_ROWS:
         caption += f" Of {len(table):,} rows the page holds {MOST_ROWS:,}, the first of each method."
         table = table.take(_first_of_each_method(table))
-    methods = next((cells(column) for column in table.columns if column.key == "method"), None)
+    methods = table.column("method")
     columns = [
         {
             "key": column.key,
@@ -39,7 +36,7 @@ def table_data(table: TableBlock) -> Data:
         "title": printable(table.title),
         "caption": printable(caption.strip()),
         "columns": columns,
-        "methods": methods and list(map(printable, methods)),
+        "methods": methods and list(map(printable, cells(methods))),
     }
 
 
@@ -52,14 +49,15 @@ def with_groups_shown(table: TableBlock, names: Collection[str]) -> TableBlock:
 
 
 def _first_of_each_method(table: TableBlock) -> Ints:
-    methods = next((column.values for column in table.columns if column.key == "method"), [""] * len(table))
-    codes = np.unique(np.asarray(methods, dtype=str), return_inverse=True)[1]
+    if (methods := table.column("method")) is None:
+        return np.arange(MOST_ROWS)
+    codes = np.unique(np.asarray(methods.values, dtype=str), return_inverse=True)[1]
     by_method = codes.argsort(kind="stable")
     earlier = np.arange(len(codes)) - codes[by_method].searchsorted(codes[by_method])
     return np.sort(by_method[earlier.argsort(kind="stable")[:MOST_ROWS]])
 
 
-def figure_data(name: str, figure: Figure) -> Data:
+def figure_data(name: str, figure: Figure) -> Fields:
     return vars(figure) | {
         "name": name,
         "panels": list(map(_panel, figure.panels)),
@@ -67,8 +65,8 @@ def figure_data(name: str, figure: Figure) -> Data:
     }
 
 
-def _panel(panel: Panel) -> Data:
-    def placed(mark: Mark | Track) -> Data:
+def _panel(panel: Panel) -> Fields:
+    def placed(mark: Mark | Track) -> Fields:
         return _named(vars(mark)) | {"x": _rounded(mark.x, panel.x), "y": _rounded(mark.y, panel.y)}
 
     return vars(panel) | {
@@ -80,11 +78,11 @@ def _panel(panel: Panel) -> Data:
     }
 
 
-def _axis(axis: Axis) -> Data:
+def _axis(axis: Axis) -> Fields:
     return vars(axis) | {"ticks": list(axis.ticks.items())}
 
 
-def _named(fields: Data) -> Data:
+def _named(fields: Fields) -> Fields:
     """With names as the tables show them, since the page matches the two."""
     return fields | {key: printable(str(fields[key])) for key in ("method", "group") if fields.get(key)}
 

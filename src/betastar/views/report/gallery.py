@@ -11,7 +11,7 @@ from betastar.model.averaging import class_key
 from betastar.model.counts.closeups import Closeup, PixelOutcome
 from betastar.model.counts.targets import Targets
 from betastar.model.results.units import UnitRanking
-from betastar.views.report.encoding import Data
+from betastar.views.document import Fields
 from betastar.views.report.scope import Scope
 from betastar.views.writers.cells import printable
 from betastar.words import counted, percent
@@ -32,8 +32,8 @@ _PALETTE = b"".join(
 )
 
 
-def gallery_data(found: UnitRanking, scope: Scope, groups: Collection[str]) -> Data | None:
-    targets = found.targets
+def gallery_data(result: UnitRanking, scope: Scope, groups: Collection[str]) -> Fields | None:
+    targets = result.targets
     if targets is None or not (closeups := targets.closeups()):
         return None
     return {
@@ -44,29 +44,29 @@ def gallery_data(found: UnitRanking, scope: Scope, groups: Collection[str]) -> D
         ),
         "key": list(_KEY.values()),
         "closeups": [
-            _closeup(found, targets, closeup, f"closeup-{at}", _scope_of(found, closeup, scope, groups))
+            _closeup(result, targets, closeup, f"closeup-{at}", _scope_of(result, closeup, scope, groups))
             for at, closeup in enumerate(closeups, 1)
         ],
     }
 
 
-def _scope_of(found: UnitRanking, closeup: Closeup, scope: Scope, groups: Collection[str]) -> Scope:
+def _scope_of(result: UnitRanking, closeup: Closeup, scope: Scope, groups: Collection[str]) -> Scope:
     """Its class is part of its group where the classes are ranked apart."""
-    key = next((key for key, cases in found.tally.shared.groups if closeup.case in cases), {})
+    key = next((key for key, cases in result.tally.shared.groups if closeup.case in cases), {})
     of_class = scope.in_group(class_key(key, closeup.class_name or ""))
     return of_class if closeup.class_name and of_class.group_name in groups else scope.in_group(key)
 
 
-def _closeup(found: UnitRanking, targets: Targets, closeup: Closeup, id: str, scope: Scope) -> Data:
-    window, (first, last) = closeup.window, closeup.box.tolist()
+def _closeup(result: UnitRanking, targets: Targets, closeup: Closeup, id: str, scope: Scope) -> Fields:
+    window, ((_, top, left), (_, bottom, right)) = closeup.window, closeup.box.tolist()
     is_miss, count = closeup.kind == "miss", len(closeup.views)
     title, verb = _KINDS[closeup.kind]
-    name = found.tally.shared.case_names()[closeup.case]
+    name = result.tally.shared.case_names()[closeup.case]
     depth = f"slice {closeup.slice}, " if len(targets.axes) > 2 else ""
     size = counted(closeup.area, targets.size_noun)
     of_class = "" if closeup.class_name is None else f"class {closeup.class_name}, "
     who = counted(count, "method")
-    if count == len(found.methods) > 1:
+    if count == len(result.methods) > 1:
         who = "both methods" if count == 2 else f"all {who}"
     return {
         "kind": closeup.kind,
@@ -74,24 +74,17 @@ def _closeup(found: UnitRanking, targets: Targets, closeup: Closeup, id: str, sc
         "group": scope.group_name,
         "scope": scope.words(),
         "title": title.format(targets.noun),
-        "place": printable(
-            f'of {of_class}{size} in "{name}", from {depth}row {first[1]}, column {first[2]}.'
-        ),
-        "verb": f"{verb} by {who}:" if len(found.methods) > 1 else f"{verb} by:",
+        "place": printable(f'of {of_class}{size} in "{name}", from {depth}row {top}, column {left}.'),
+        "verb": f"{verb} by {who}:" if len(result.methods) > 1 else f"{verb} by:",
         "image": closeup.image,
         "window": window,
-        "box": [
-            first[2] - window.left - 1,
-            first[1] - window.top - 1,
-            last[2] - first[2] + 3,
-            last[1] - first[1] + 3,
-        ],
+        "box": [left - window.left - 1, top - window.top - 1, right - left + 3, bottom - top + 3],
         "photograph": None if closeup.photograph is None else _photograph(closeup.photograph),
         "views": [
             {
-                "method": printable(found.methods[method]),
+                "method": printable(result.methods[method]),
                 "marks": _marks(view.outcomes),
-                "words": _outcome(printable(found.methods[method]), view.flagged) if is_miss else "",
+                "words": _outcome(printable(result.methods[method]), view.flagged) if is_miss else "",
             }
             for method, view in closeup.views.items()
         ],

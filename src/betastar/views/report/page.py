@@ -10,8 +10,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from betastar.views.document import as_shown, flat
 from betastar.views.figures.theme import COLOURS
-from betastar.views.render import render
+from betastar.views.render import as_html, whole_document
 from betastar.views.report.payload import payload
 from betastar.views.report.terms import terms_in
 from betastar.views.writers.cells import printable
@@ -22,7 +23,8 @@ _IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 
 
 def page_of(result: object) -> str:
-    content = payload(result)
+    document = as_shown(whole_document(result))
+    content = payload(result, document)
     text = json.dumps(content, separators=(",", ":"), allow_nan=False)
     script = "\n".join(_modules("main.js", {}).values())
     templates = Environment(
@@ -32,7 +34,7 @@ def page_of(result: object) -> str:
     return templates.get_template("page.html").render(
         title=content["title"],
         source=getattr(result, "source", ""),
-        plain=render(result, "html", top=ROWS_WITHOUT_SCRIPT),
+        plain=as_html(flat(document), ROWS_WITHOUT_SCRIPT),
         terms=terms_in(text),
         payload=b64encode(gzip.compress(text.encode(), compresslevel=5, mtime=0)).decode(),
         colours=COLOURS,
@@ -43,14 +45,14 @@ def page_of(result: object) -> str:
     )
 
 
-def _modules(name: str, found: dict[str, str]) -> dict[str, str]:
+def _modules(name: str, sources: dict[str, str]) -> dict[str, str]:
     """A module after all that it imports, with which it then shares one scope."""
     source = _read(f"script/{name}")
     for imported in _IMPORT.findall(source):
-        if imported not in found:
-            _modules(imported, found)
-    found[name] = re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))
-    return found
+        if imported not in sources:
+            _modules(imported, sources)
+    sources[name] = re.sub(r"(?m)^export ", "", _IMPORT.sub("", source))
+    return sources
 
 
 def _read(name: str) -> str:

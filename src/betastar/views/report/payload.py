@@ -10,11 +10,10 @@ from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.results.study import Study
 from betastar.model.results.units import UnitRanking
 from betastar.model.results.verdict import Verdict
-from betastar.views.figures import palette_of, with_parts
+from betastar.views.document import Document, Fields
+from betastar.views.figures.registry import palette_of, with_parts
 from betastar.views.figures.theme import COLOURS
 from betastar.views.report import signoff, thresholds
-from betastar.views.report.blocks import page_document
-from betastar.views.report.encoding import Data
 from betastar.views.report.gallery import gallery_data
 from betastar.views.report.scope import Scope
 from betastar.views.report.sections import Sections
@@ -28,18 +27,18 @@ _NAMES_NO_DATA = re.compile(
 )
 
 
-def payload(result: object) -> Data:
+def payload(result: object, document: Document) -> Fields:
     palette, results = palette_of(result), list(with_parts(result))
     scored = result if isinstance(result, ScoreRanking) else None
     scope = Scope(
         has_groups=any(isinstance(part, Study) for part in results),
-        has_image_thresholds=scored is not None and thresholds.has_image_thresholds(scored.scorers),
+        has_image_thresholds=scored is not None and scored.has_image_thresholds,
     )
     in_use = replace(scope, thresholds=thresholds.in_use(scored) if scored else "")
     requirement = result.requirement if isinstance(result, RankingResult) else None
-    record = requirement and signoff.record_data(requirement, page_document(result), in_use)
-    builder = Sections(palette, shown_elsewhere=signoff.BLOCKS if record else (), scored=scored)
-    sections = list(builder.of(result, scope).with_parts())
+    record = requirement and signoff.record_data(requirement, document, in_use)
+    builder = Sections(palette, scored, shown_elsewhere=signoff.BLOCKS if record else ())
+    sections = list(builder.of(result, document, scope).with_parts())
     if record:
         sections[0].heading = "The evidence in full"
     units = list(dict.fromkeys(section.scope.unit for section in sections if section.scope.unit))
@@ -60,11 +59,11 @@ def payload(result: object) -> Data:
     }
 
 
-def _first_unit(result: object, found: UnitRanking, units: Sequence[str]) -> str | None:
+def _first_unit(result: object, by_unit: UnitRanking, units: Sequence[str]) -> str | None:
     """The one to open: that in which thresholds were set, or else the first that does not tie all methods."""
     if isinstance(result, ScoreRanking) and result.deciding_unit in units:
         return result.deciding_unit
-    return min(units, key=lambda unit: len(found.first(unit)) == len(found.methods), default=None)
+    return min(units, key=lambda unit: len(by_unit.first(unit)) == len(by_unit.methods), default=None)
 
 
 def _title(results: Sequence[object]) -> str:
@@ -73,18 +72,18 @@ def _title(results: Sequence[object]) -> str:
         return f"The optimal β in theory: {results[0].distribution}"
     studies = [part for part in results if isinstance(part, Study)]
     boards = [part.board for part in results if isinstance(part, Verdict)]
-    grouped = [verdict.board for study in studies for _, verdict in study.groups]
+    grouped = [verdict.board for study in studies for verdict in study.verdicts]
     rankings = [part for part in results if isinstance(part, UnitRanking)]
     methods = set().union(
-        *(board.names for board in boards + grouped), *(found.methods for found in rankings)
+        *(board.names for board in boards + grouped), *(ranking.methods for ranking in rankings)
     )
     if not methods:
         return "Results"
     title = f"{_named(sorted(methods))} {'compared' if len(methods) > 1 else 'judged'}"
-    tables = [*(found.tally.shared for found in rankings), *(board.table for board in boards)]
+    tables = [*(ranking.tally.shared for ranking in rankings), *(board.table for board in boards)]
     if tables and (table := tables[0]) is not None and table.case_noun:
         title += f" on {counted(len(table), table.case_noun)}"
-    title += "".join(f", by {phrase(list(found.units))}" for found in rankings)
+    title += "".join(f", by {phrase(list(ranking.units))}" for ranking in rankings)
     if studies:
         title += ", group by group"
     source = getattr(results[0], "source", "")

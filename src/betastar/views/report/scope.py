@@ -5,7 +5,9 @@ from typing import Self
 
 from betastar.model.counts.table import Key
 from betastar.model.groups import label
-from betastar.views.report.encoding import Data
+from betastar.views.document import Fields, TableBlock
+from betastar.views.figures.figure import Figure
+from betastar.views.report.encoding import figure_data, table_data
 from betastar.views.results.sentences import capitalised, group_title
 from betastar.views.writers.cells import printable, typeset
 
@@ -56,6 +58,12 @@ class Scope:
             return "in all groups" if self.has_groups else ""
         return f"in {self.group_title}"
 
-    def card(self, data: Data, *more: str) -> Data:
+    def card(self, data: Fields, *more: str) -> Fields:
         """A table, a figure or a finding that says what it is about, wherever it is taken."""
         return data | {"id": self.id(str(data["name"])), "scope": self.words(*more)}
+
+    def table(self, table: TableBlock, *more: str) -> Fields:
+        return self.card(table_data(table), *more)
+
+    def figure(self, name: str, figure: Figure, *more: str) -> Fields:
+        return self.card(figure_data(name, figure), *more)

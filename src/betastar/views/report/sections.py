@@ -4,21 +4,22 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.results.study import Study, verdicts_of
+from betastar.model.results.study import Study
 from betastar.model.results.units import UnitRanking
 from betastar.model.results.verdict import Verdict
-from betastar.views.document import ResultBlock, TableBlock, TextBlock
-from betastar.views.figures import own_figures
+from betastar.views.document import Document, Fields, ResultBlock, TableBlock, TextBlock, describe
 from betastar.views.figures.figure import Figure
-from betastar.views.figures.registry import Palette
+from betastar.views.figures.registry import Palette, own_figures
 from betastar.views.figures.verdict import leading_figures
 from betastar.views.report import thresholds
 from betastar.views.report.blocks import Blocks
 from betastar.views.report.board import board_data
-from betastar.views.report.encoding import Data, figure_data, table_data, with_groups_shown
+from betastar.views.report.encoding import with_groups_shown
 from betastar.views.report.lean import lean
 from betastar.views.report.scope import Scope
 from betastar.views.results.misses import false_alarms_table
+from betastar.views.results.sentences import shared_beta
+from betastar.views.results.units import all_verdicts
 from betastar.views.writers.cells import printable
 from betastar.words import f_name
 
@@ -47,14 +48,14 @@ class Section:
     name: str
     scope: Scope
     heading: str = ""
-    lead: list[Data] = field(default_factory=list)
-    findings: list[Data] = field(default_factory=list)
+    lead: list[Fields] = field(default_factory=list)
+    findings: list[Fields] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    tables: list[Data] = field(default_factory=list)
-    lists: list[Data] = field(default_factory=list)
-    figures: list[Data] = field(default_factory=list)
-    board: Data | None = None
-    thresholds: Data | None = None
+    tables: list[Fields] = field(default_factory=list)
+    lists: list[Fields] = field(default_factory=list)
+    figures: list[Fields] = field(default_factory=list)
+    board: Fields | None = None
+    thresholds: Fields | None = None
     parts: list["Section"] = field(default_factory=list)
     """They follow it. One that is about a unit or a group is shown only while that is chosen."""
 
@@ -63,7 +64,7 @@ class Section:
         for part in self.parts:
             yield from part.with_parts()
 
-    def data(self) -> Data:
+    def data(self) -> Fields:
         scope = self.scope
         fields = {name: value for name, value in vars(self).items() if name not in ("scope", "parts")}
         return fields | {"id": scope.id(self.name), "unit": scope.unit, "group": scope.group_name}
@@ -71,21 +72,23 @@ class Section:
 
 @dataclass(frozen=True)
 class Sections:
+    """Makes the sections of one page."""
+
     palette: Palette
+    scored: ScoreRanking | None
+    """The page's result, if it has thresholds."""
+    shown_elsewhere: Collection[str]
+    """The names of blocks to leave out."""
     groups: int = 1
     """How many results like this one share the page. The more there are, the less each may take."""
-    shown_elsewhere: Collection[str] = ()
-    """The names of blocks to leave out."""
-    scored: ScoreRanking | None = None
-    """The page's result, if it has thresholds."""
 
     @property
     def best_f(self) -> float | None:
         """The β for whose best F-score the thresholds were chosen, if they were."""
         return self.scored.rule.best_f if self.scored else None
 
-    def of(self, result: object, scope: Scope, heading: str = "") -> Section:
-        blocks = Blocks.of(result, without=self.shown_elsewhere)
+    def of(self, result: object, document: Document, scope: Scope, heading: str = "") -> Section:
+        blocks = Blocks.of(result, [block for block in document if block.name not in self.shown_elsewhere])
         texts, tables = self._with_openings(result, blocks.texts, is_first=not heading), list(blocks.tables)
         section = Section(
             "ranking" if heading else "answer",
@@ -99,7 +102,7 @@ class Sections:
             findings=[scope.card(_finding(text)) for text in texts if text.name in FINDINGS],
             notes=[text.words for text in texts if text.role == "note"],
             figures=[
-                _card(result, scope, figure_data(name, figure))
+                scope.figure(name, figure, *_qualifiers(result, scope, name))
                 for name, figure in self._figures(result).items()
                 if not figure.is_trivial
             ],
@@ -122,7 +125,7 @@ class Sections:
         aside = ""
         if isinstance(result, ScoreRanking) and not result.curves_count_as_ranked:
             aside = thresholds.NO_CONTROL
-        if any(verdict.optimum.contested_pairs for verdict in _gathered(result)):
+        if any(verdict.optimum.contested_pairs for verdict in _summarised(result)):
             aside = f"This summary ranks {_betas(result)}, wherever you move β below."
         opened = [
             *texts[:1],
@@ -132,23 +135,21 @@ class Sections:
         ]
         return [text for text in opened if text.words]
 
-    def _add_curves(self, section: Section, found: ScoreRanking) -> None:
+    def _add_curves(self, section: Section, result: ScoreRanking) -> None:
         """Under the answer; but if that is for several groups, in a section for each."""
-        for group, control, figures in thresholds.curves_of(found, self.palette, FIGURES_UP_TO):
+        for group, control, figures in thresholds.curves_of(result, self.palette, FIGURES_UP_TO):
             scope, holder = section.scope.in_group(group), section
             if group:
                 holder = Section("thresholds", scope, printable(f"Thresholds {scope.where()}"))
                 section.parts.append(holder)
-            counted, dots = _in_counted_unit(found, scope), f"dots {thresholds.in_use(found)}"
+            counted, dots = _in_counted_unit(result, scope), f"dots {thresholds.in_use(result)}"
             holder.figures = [
-                counted.card(figure, dots) if figure["name"] in COUNTED else scope.card(figure)
-                for figure in figures
+                counted.figure(name, figure, dots) if name in COUNTED else scope.figure(name, figure)
+                for name, figure in figures.items()
             ]
-            holder.thresholds = control and counted.card(control) | {
-                "in_use": None,
-                "scope_of_images": scope.words(),
-            }
-        if section.thresholds and thresholds.counts_alarms(found):
+            if control:
+                holder.thresholds = counted.card(control) | {"in_use": None, "scope_of_images": scope.words()}
+        if section.thresholds and thresholds.counts_alarms(result):
             # The control starts from this table, and would only repeat it.
             points = next(table for table in section.tables if table["name"] == "operating-points")
             section.tables.remove(points)
@@ -166,55 +167,54 @@ class Sections:
         if isinstance(result, Study):
             shared = replace(self, groups=len(result.groups))
             for key, verdict in result.groups:
-                yield shared.of(verdict, scope.in_group(key), scope.in_group(key).heading())
+                inner = scope.in_group(key)
+                yield shared.of(verdict, describe(verdict), inner, inner.heading())
             for skipped in result.skipped:
                 inner = scope.in_group(skipped.group)
-                words: Data = {"role": "body", "sentences": [printable(f"Not ranked. {skipped.reason}")]}
+                words: Fields = {"role": "body", "sentences": [printable(f"Not ranked. {skipped.reason}")]}
                 yield Section("ranking", inner, inner.heading(), [words])
         for block in inner_results:
             unit = block.name if isinstance(result, UnitRanking) else ""
             at = thresholds.in_use(self.scored, unit) if self.scored else ""
             inner = replace(scope, unit=unit, thresholds=at)
-            yield self.of(block.result, inner, inner.heading() or Scope(thresholds=at).words())
+            yield self.of(
+                block.result, block.document, inner, inner.heading() or Scope(thresholds=at).words()
+            )
 
 
-def _in_counted_unit(found: ScoreRanking, scope: Scope) -> Scope:
-    return replace(scope, unit=found.unit) if len(found.units) > 1 else scope
+def _in_counted_unit(result: ScoreRanking, scope: Scope) -> Scope:
+    return replace(scope, unit=result.unit) if len(result.units) > 1 else scope
 
 
-def _gathered(result: object) -> list[Verdict]:
-    """Those that a summary is of."""
+def _summarised(result: object) -> list[Verdict]:
     if isinstance(result, UnitRanking):
-        return [verdict for ranking in result.units.values() for _, verdict in verdicts_of(ranking)]
-    return [verdict for _, verdict in result.groups] if isinstance(result, Study) else []
+        return all_verdicts(result)
+    return result.verdicts if isinstance(result, Study) else []
 
 
 def _betas(result: object) -> str:
-    verdicts = _gathered(result)
-    if len({verdict.beta for verdict in verdicts}) == 1:
-        return f"by {f_name(verdicts[0].beta)}"
+    if (beta := shared_beta(_summarised(result))) is not None:
+        return f"by {f_name(beta)}"
     if isinstance(result, UnitRanking):
-        is_grouped = any(isinstance(ranking, Study) for ranking in result.units.values())
-        return f"each unit{' and group' if is_grouped else ''} at its own β"
+        return f"each unit{' and group' if result.is_grouped else ''} at its own β"
     return "each group at its own β"
 
 
-def _card(result: object, scope: Scope, data: Data) -> Data:
-    more = []
-    if data["name"] in OF_ALL_UNITS and scope.has_image_thresholds and not scope.unit:
-        more.append("whole images at their own thresholds")
-    if data["name"] in SUMMARIES and any(len(verdict.board) > 1 for verdict in _gathered(result)):
+def _qualifiers(result: object, scope: Scope, name: str) -> Iterator[str]:
+    """What the table or figure of this name must say besides its scope."""
+    if name in OF_ALL_UNITS and scope.has_image_thresholds and not scope.unit:
+        yield "whole images at their own thresholds"
+    if name in SUMMARIES and any(len(verdict.board) > 1 for verdict in _summarised(result)):
         betas = _betas(result)
-        more.append(f"ranked {betas}" if betas.startswith("by") else betas)
-    return scope.card(data, *more)
+        yield f"ranked {betas}" if betas.startswith("by") else betas
 
 
-def _finding(text: TextBlock) -> Data:
+def _finding(text: TextBlock) -> Fields:
     title = FINDINGS[text.name]
     return {"name": text.name, "title": title, "words": text.words.removeprefix(f"{title}: ")}
 
 
-def _table(result: object, scope: Scope, table: TableBlock) -> Data:
+def _table(result: object, scope: Scope, table: TableBlock) -> Fields:
     if isinstance(result, UnitRanking) and (groups := result.tally.shared.groups):
         table = with_groups_shown(table, groups[0][0])
     if isinstance(result, UnitRanking) and result.targets is not None and table.name in OF_TARGETS:
@@ -223,7 +223,7 @@ def _table(result: object, scope: Scope, table: TableBlock) -> Data:
         scope = _in_counted_unit(result, scope)
     if isinstance(result, ScoreRanking) and table.name in thresholds.tables_at_thresholds(result):
         scope = replace(scope, thresholds=thresholds.in_use(result))
-    data = _card(result, scope, table_data(table))
+    data = scope.table(table, *_qualifiers(result, scope, table.name))
     if isinstance(result, Study) and table.name == "groups":
         return data | {"groups": [scope.in_group(key).group_name for key, _ in result.groups]}
     return data

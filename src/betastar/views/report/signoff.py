@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from betastar.model.results.requirement import Outcome, Requirement
-from betastar.views.document import Column, Document, TableBlock, TextBlock
-from betastar.views.report.encoding import Data, table_data, with_groups_shown
+from betastar.views.document import Column, Document, Fields, TableBlock, TextBlock
+from betastar.views.report.encoding import with_groups_shown
 from betastar.views.report.scope import Scope
 from betastar.views.results.requirement import THRESHOLDS_LISTED, as_counted, at_least, at_most, overall
 from betastar.views.writers.cells import cells, printable, typeset
@@ -15,7 +15,7 @@ BLOCKS = "outcome", "claim", "requirement", "more-cases", "bounds", "record", "r
 PRINTED_MISSES = 10_000
 
 
-def record_data(requirement: Requirement, document: Document, scope: Scope) -> Data:
+def record_data(requirement: Requirement, document: Document, scope: Scope) -> Fields:
     tables = {block.name: block for block in reversed(document) if isinstance(block, TableBlock)}
 
     def words(*names: str) -> list[str]:
@@ -23,27 +23,28 @@ def record_data(requirement: Requirement, document: Document, scope: Scope) -> D
         return [typeset(printable(text.words)) for text in texts]
 
     outcomes, judgement = requirement.outcomes, overall(requirement)
-    findings = _findings(requirement, outcomes[0]) if len(outcomes) == 1 else tables["requirement"]
     particulars = map(cells, tables["record"].columns)
     misses = with_groups_shown(tables["misses"], outcomes[0].group)
-    points, in_unit = tables.get("operating-points"), scope
-    if requirement.unit != "positive":
-        in_unit = replace(scope, unit=requirement.unit)
+    in_unit = scope if requirement.unit == "positive" else replace(scope, unit=requirement.unit)
+    findings = in_unit.table(tables["requirement"])
+    if len(outcomes) == 1:
+        findings = scope.table(_findings(requirement, outcomes[0]))
     # Without good parts there is no rate, and only the operating points show what a recall costs.
     has_rate = any(outcome.negatives for outcome in outcomes)
+    points, thresholds = tables.get("operating-points"), None
+    if points and (len(points) > THRESHOLDS_LISTED or not has_rate):
+        thresholds = in_unit.table(replace(points, name="thresholds"))
     return {
         "outcome": judgement,
         "headline": words("outcome")[0].removeprefix(f"{judgement.upper()}: "),
-        "findings": (scope if len(outcomes) == 1 else in_unit).card(table_data(findings)),
+        "findings": findings,
         "remarks": words("rejected", "more-cases"),
         "particulars": [
             (printable(item), typeset(printable(value))) for item, value in zip(*particulars, strict=True)
         ],
         "basis": words("bounds"),
-        "thresholds": in_unit.card(table_data(replace(points, name="thresholds")))
-        if points and (len(points) > THRESHOLDS_LISTED or not has_rate)
-        else None,
-        "misses": scope.card(table_data(misses)) | {"printed_rows": PRINTED_MISSES},
+        "thresholds": thresholds,
+        "misses": scope.table(misses) | {"printed_rows": PRINTED_MISSES},
     }
 
 

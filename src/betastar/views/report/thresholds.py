@@ -6,9 +6,10 @@ from typing import NamedTuple
 from betastar.model.counts.table import Key
 from betastar.model.results.scorer import Examples, Scorer
 from betastar.model.results.scorer_ranking import ScoreRanking
+from betastar.views.document import Fields
 from betastar.views.figures.curves import by_group, curve_figures, useful_steps
+from betastar.views.figures.figure import Figure
 from betastar.views.figures.registry import Palette
-from betastar.views.report.encoding import Data, figure_data
 from betastar.views.results.operating_points import setting
 from betastar.views.writers.cells import printable
 from betastar.words import plural, typed
@@ -28,78 +29,76 @@ class Curves(NamedTuple):
     """One group's."""
 
     group: Key
-    control: Data | None
-    figures: list[Data]
+    control: Fields | None
+    figures: dict[str, Figure]
 
 
-def curves_of(found: ScoreRanking, palette: Palette, figures_up_to: int) -> Iterator[Curves]:
+def curves_of(result: ScoreRanking, palette: Palette, figures_up_to: int) -> Iterator[Curves]:
     """For the groups in which some method has a threshold to move."""
-    groups = by_group(found)
+    groups = by_group(result)
     for scorers in groups.values():
-        figures = curve_figures(found, {"": scorers}, palette) if len(groups) <= figures_up_to else {}
-        if not found.curves_count_as_ranked:
+        figures = curve_figures(result, {"": scorers}, palette) if len(groups) <= figures_up_to else {}
+        control = None
+        if result.curves_count_as_ranked:
+            control = _control(result, scorers)
+        else:
             figures.pop("misses", None)
-        control = _control(found, scorers) if found.curves_count_as_ranked else None
-        yield Curves(scorers[0].group, control, [figure_data(*named) for named in figures.items()])
+        yield Curves(scorers[0].group, control, figures)
 
 
-def in_use(found: ScoreRanking, unit: str = "") -> str:
+def in_use(result: ScoreRanking, unit: str = "") -> str:
     """The thresholds at which a unit is counted, such as "at each method's best F1"."""
-    if unit == "image" and has_image_thresholds(found.scorers):
+    if unit == "image" and result.has_image_thresholds:
         return "at the thresholds of whole images"
-    words = setting(found)
+    words = setting(result)
     return words if words.startswith("at ") else f"at thresholds chosen {words}"
 
 
-def tables_at_thresholds(found: ScoreRanking) -> list[str]:
+def tables_at_thresholds(result: ScoreRanking) -> list[str]:
     """Those that depend on the thresholds in use, by name. No measure of scores or boxes does."""
-    measured = ["measures", "means"] if found.rule.command in ("maps", "events") else []
+    measured = ["measures", "means"] if result.rule.command in ("maps", "events") else []
     return ["operating-points", *measured]
 
 
-def counts_alarms(found: ScoreRanking) -> bool:
+def counts_alarms(result: ScoreRanking) -> bool:
     """Whether the control counts false alarms as the operating points do. For maps it counts pixels."""
-    return found.terms.alarm == "false alarm"
+    return result.terms.alarm == "false alarm"
 
 
-def has_image_thresholds(scorers: Sequence[Scorer]) -> bool:
-    return any(scorer.image_threshold not in (None, scorer.threshold) for scorer in scorers)
-
-
-def _control(found: ScoreRanking, scorers: Sequence[Scorer]) -> Data:
-    terms, sharers = found.terms, len(found.scorers)
+def _control(result: ScoreRanking, scorers: Sequence[Scorer]) -> Fields:
+    terms, sharers = result.terms, len(result.scorers)
     steps = min(STEPS, max(STEPS_IN_ALL // sharers, 20))
     is_thinned = any(len(useful_steps(scorer.curve.sweep, steps + 1)) > steps for scorer in scorers)
     return {
         "name": "misses",
-        "comparison": "≥" if found.comparison == ">=" else "≤",
+        "comparison": "≥" if result.comparison == ">=" else "≤",
         "alarm": terms.alarm,
-        "counts_alarms": counts_alarms(found),
-        "lists_count": found.rule.command in ("scores", "boxes"),
+        "counts_alarms": counts_alarms(result),
+        "lists_count": result.rule.command in ("scores", "boxes"),
         "caption": f"The page holds {steps:,} thresholds a method, and skips others." if is_thinned else "",
         "lists": {
-            "misses": {"noun": found.unit, "title": f"{plural(found.unit)} missed by", "caption": ""},
-            "alarms": _alarm_words(found, scorers),
+            "misses": {"noun": result.unit, "title": f"{plural(result.unit)} missed by", "caption": ""},
+            "alarms": _alarm_words(result),
         },
         "scorers": [_scorer(scorer, steps, sharers) for scorer in scorers],
     }
 
 
-def _alarm_words(found: ScoreRanking, scorers: Sequence[Scorer]) -> Data:
-    noun = found.terms.negative
-    if found.rule.command == "events":
+def _alarm_words(result: ScoreRanking) -> Fields:
+    noun = result.terms.negative
+    if result.rule.command == "events":
         caption = "The list “False alarms” below has each whole alarm at the thresholds in use."
         return {"noun": "peak", "title": "false peaks in the score of", "caption": caption}
-    if counts_alarms(found):
-        verb = "raised" if noun == found.terms.alarm else "flagged"
+    if counts_alarms(result):
+        verb = "raised" if noun == result.terms.alarm else "flagged"
         return {"noun": noun, "title": f"{plural(noun)} {verb} by", "caption": ""}
     caption = "Each has its highest score."
-    if has_image_thresholds(scorers):
+    if result.has_image_thresholds:
         caption += " The ranking by image has a threshold of its own, so it counts other false alarms."
-    return {"noun": noun, "title": f"{plural(noun)} with a {found.terms.alarm} of", "caption": caption}
+    return {"noun": noun, "title": f"{plural(noun)} with a {result.terms.alarm} of", "caption": caption}
 
 
-def _scorer(scorer: Scorer, most_steps: int, sharers: int) -> Data:
+def _scorer(scorer: Scorer, most_steps: int, sharers: int) -> Fields:
     curve, point = scorer.curve, scorer.on_curve
     steps = useful_steps(curve.sweep, most_steps)
     return {
@@ -118,7 +117,7 @@ def _scorer(scorer: Scorer, most_steps: int, sharers: int) -> Data:
     }
 
 
-def _listed(examples: Examples, errors: int, sharers: int) -> Data:
+def _listed(examples: Examples, errors: int, sharers: int) -> Fields:
     """The `errors` at the threshold in use, and some that are next in line."""
     most = min(errors, ERRORS_IN_ALL // sharers) + min(CASES, max(CASES_IN_ALL // sharers, 5))
     worst = examples(most + 1)
