@@ -19,7 +19,7 @@ from betastar.views.writers.cells import printable
 
 STYLE_SHEETS = "base", "layout", "controls", "tables", "gallery", "record", "print"
 ROWS_WITHOUT_SCRIPT = 100
-_IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
+_IMPORT = re.compile(r'^import [^;]* from "\./(.+)";\n', re.MULTILINE)
 
 
 def page_of(result: object) -> str:

@@ -1,6 +1,7 @@
 // The bar that stays in view: the unit, the group, the selected methods and the theme.
 
-import { button, choices, fill, html, menu } from "./dom.js";
+import { button, choices, menu } from "./controls.js";
+import { fill, html } from "./dom.js";
 import { nameButton } from "./grid.js";
 import { choose, state, toggleMethod, watch } from "./state.js";
 

@@ -1,12 +1,20 @@
 // A board to explore: the control for β, and the ranking that follows it.
 
-import { button, choices, field, fill, html, menu } from "./dom.js";
-import { betaOfPlace, placeOfBeta } from "./overlay.js";
-import { betaText, fullName, rankingAt, scoreName, standings, tableAt } from "./ranking.js";
-import { slider } from "./slider.js";
+import { button, choices, field, menu, slider } from "./controls.js";
+import { fill, html } from "./dom.js";
+import { readNumber } from "./numbers.js";
+import {
+  betaOfPlace,
+  betaText,
+  fullName,
+  placeOfBeta,
+  rankingAt,
+  scoreName,
+  standings,
+  tableAt,
+} from "./ranking.js";
 import { amount, choose, state, watch } from "./state.js";
 import { tableCard } from "./table.js";
-import { readNumber } from "./words.js";
 
 const SLIDER_STEPS = 200;
 

@@ -4,7 +4,7 @@ import { present } from "./dom.js";
 import { errorsAt } from "./points.js";
 import { watch } from "./state.js";
 import { tableCard } from "./table.js";
-import { capitalised, counted, grouped } from "./words.js";
+import { capitalised, counted, grouped, joined } from "./words.js";
 
 // `followed` gives the scorer to list and its point, which change with `keys`.
 export function caseLists(control, keys, followed, palette) {
@@ -27,12 +27,13 @@ function caseTable(control, kind, scorer, point) {
   ]);
   const flagging =
     point.threshold === null ? "with no threshold" : `at scores ${control.comparison} ${point.threshold}`;
-  const counts = kind === "misses" || control.counts_alarms ? point[kind] : cases.length;
-  const scope = kind === "misses" || control.counts_alarms ? control.scope : control.scope_of_images;
+  // For maps the control counts false pixels, and the list is of the good images that hold any.
+  const isOfImages = kind === "alarms" && !control.counts_alarms;
+  const [counts, scope] = isOfImages ? [cases.length, control.scope_of_images] : [point[kind], control.scope];
   return {
     title: `${capitalised(title)} ${scorer.method}`,
     scope: capitalised(present([scope, flagging]).join(", ")),
-    caption: present([extent(cases.length, areAll, counts), cases.length && caption]).join(" "),
+    caption: joined(extent(cases.length, areAll, counts), cases.length && caption),
     columns,
   };
 }

@@ -1,6 +1,7 @@
 // Taking things out of the page: sentences and tables to the clipboard, and figures to files.
 
-import { button, fullTitle, html, present } from "./dom.js";
+import { button } from "./controls.js";
+import { fullTitle, html, present } from "./dom.js";
 import { meaningsOf, oneLine } from "./grid.js";
 
 const PNG_SCALE = 3;

@@ -1,12 +1,14 @@
 // Closeups of misses and false alarms, over the photographs if there are any.
 
-import { button, choices, fill, html, svg } from "./dom.js";
+import { button, choices } from "./controls.js";
+import { fill, html, svg } from "./dom.js";
 import { choose, setting, state, watch } from "./state.js";
 import { methodMenu } from "./table.js";
 
 const FIRST_SHOWN = 12;
 const KINDS = Object.entries({ miss: "Misses", alarm: "False alarms", spill: "Spill-over" });
-const FILTERS = { kind: "kind.gallery", isLong: "long.gallery", isWide: "all.gallery" };
+const FILTERS = { kind: "kind.gallery", isLong: "long.gallery", isOfAllGroups: "all.gallery" };
+const IS_BARE = "bare.gallery";
 
 export function gallerySection({ gallery: { closeups, key, caption }, methods, groups, group_titles }) {
   const [heading, grid, extent] = [html("h2"), html("div.closeups"), html("p.extent")];
@@ -23,17 +25,17 @@ export function gallerySection({ gallery: { closeups, key, caption }, methods, g
     {},
     ofKind,
     ofMethod,
-    hasGroups && tickBox("All groups", FILTERS.isWide),
-    closeups.some(({ photograph }) => photograph) && tickBox("Photographs alone", "bare.gallery"),
+    hasGroups && tickBox("All groups", FILTERS.isOfAllGroups),
+    closeups.some(({ photograph }) => photograph) && tickBox("Photographs alone", IS_BARE),
     swatches(key),
   );
   const intro = html("p", { "data-id": "gallery" }, caption);
   const element = html("section.gallery", {}, heading, intro, settings, grid, extent);
 
-  watch(grid, ["bare.gallery"], () => grid.classList.toggle("unmarked", setting("bare.gallery") !== null));
+  watch(grid, [IS_BARE], () => grid.classList.toggle("unmarked", setting(IS_BARE) !== null));
   watch(element, ["group", "methods", ...Object.values(FILTERS)], () => {
     const [kind, method] = [setting(FILTERS.kind), state.methods.at(-1)];
-    const group = hasGroups && !setting(FILTERS.isWide) && state.group;
+    const group = hasGroups && !setting(FILTERS.isOfAllGroups) && state.group;
     const kept = closeups
       .filter((closeup) => (!kind || closeup.kind === kind) && (!group || closeup.group === group))
       .filter(({ views }) => !method || views.some((view) => view.method === method));

@@ -1,9 +1,10 @@
 // The cells of a table, and their folding where they do not fit.
 // A table has `title`, `caption` and `columns`, and may name the `methods` or the `groups` of its rows.
 
-import { html, present, refill } from "./dom.js";
-import { total } from "./layout.js";
+import { html, refill } from "./dom.js";
+import { total } from "./numbers.js";
 import { choose, state, toggleMethod } from "./state.js";
+import { joined } from "./words.js";
 
 // Words may wrap, but not into fewer letters than this.
 const NARROWEST_WORDS = 16;
@@ -56,7 +57,7 @@ export function oneLine(heading) {
 }
 
 function cellClass({ numeric, stale }) {
-  return present([numeric ? "number" : "text", stale && "stale"]).join(" ");
+  return joined(numeric ? "number" : "text", stale && "stale");
 }
 
 const mayWrap = (text) => text.length > NARROWEST_WORDS;
@@ -109,7 +110,8 @@ export function fitGrid(grid) {
   const hasOneName = grid.tHead.querySelectorAll(".text").length === 1;
   const canFold = hasOneName && total(numbers) <= available;
   grid.style.setProperty("--columns", numbers.map((width) => `minmax(0, ${width}fr)`).join(" "));
-  grid.className = needed <= available ? "" : canFold ? "folded" : "labelled";
+  if (needed <= available) grid.className = "";
+  else grid.className = canFold ? "folded" : "labelled";
   // Room is asked for once, so that cards do not shift while a slider moves.
   const room = (grid.closest(".stack") ?? grid.closest(".card")).style;
   if (!room.getPropertyValue("--needed")) room.setProperty("--needed", `${needed}px`);

@@ -1,6 +1,7 @@
 // Where a figure's panels, key and note go in a box of some size. Lengths are in the drawing's own pixels.
 
 import { LINE_HEIGHT, shortened, textWidth, wrapped } from "./lettering.js";
+import { clamp, total } from "./numbers.js";
 
 export const KEY_MARK = 20;
 // From this width, lines are named at their ends and need no key.
@@ -11,8 +12,6 @@ const MOST_SHRUNK = 0.9;
 const MOST_ENLARGED = 1.25;
 // In a wide box a panel grows this much taller of its own accord.
 const LEAST_STRETCHED = 1.15;
-
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 // From 0 at an axis's start to 1 at its end.
 export function placeOn({ span: [start, end], log }, value) {
@@ -26,8 +25,6 @@ export function tickWidth({ ticks }) {
 export function tickHeight({ ticks }) {
   return LINE_HEIGHT * Math.max(0, ...ticks.map(([, label]) => label && label.split("\n").length));
 }
-
-export const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 
 function marginsOf({ x, y, marks, tracks, title }, labelText) {
   const labels = marks.filter(({ kind }) => kind === "Label");

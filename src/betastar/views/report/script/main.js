@@ -8,7 +8,7 @@ import { followScrolling, goToPlace } from "./place.js";
 import { followPointer } from "./pointing.js";
 import { recordSections } from "./record.js";
 import { cardRow, drawSection, isOpen, rowsOfLikeHeight } from "./sections.js";
-import { measureCards, preview, readAddress, state, watch } from "./state.js";
+import { measureCards, preview, readAddress, watch } from "./state.js";
 import { fixedTable, longTablesWhole } from "./table.js";
 
 const [main, bar, results, appendix, printed] = ["main", ".bar", ".results", ".appendix", ".printed"].map(

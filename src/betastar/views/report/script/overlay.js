@@ -2,18 +2,10 @@
 
 import { svg } from "./dom.js";
 import { COLOURS, drawShape, stroke, text } from "./drawing.js";
-import { clamp, total } from "./layout.js";
 import { LINE_HEIGHT, shortened, textWidth } from "./lettering.js";
-import { betaText } from "./ranking.js";
-import { counted } from "./words.js";
-
-export function placeOfBeta({ centre, power }, beta) {
-  return 1 - 1 / (1 + (beta / centre) ** power);
-}
-
-export function betaOfPlace({ centre, power }, place) {
-  return centre * (place / (1 - place)) ** (1 / power);
-}
+import { clamp, mean } from "./numbers.js";
+import { betaText, placeOfBeta } from "./ranking.js";
+import { missesText } from "./words.js";
 
 // These methods' marks again, stronger and named.
 export function drawSelection(panel, methods) {
@@ -107,11 +99,11 @@ function dotsOf({ marks, across, down }, methods) {
 
 // The middle of an area, and otherwise the point in view that is nearest a fifth of the way across.
 function anchorOf(xs, ys, { kind, shape }, box) {
-  const mean = (values) => total(values) / values.length;
   if (kind === "Area") return [mean(xs), mean(ys) + 11];
   const wanted = box.left + box.width / 5;
   if (shape === "steps" && xs[0] <= wanted) return [wanted, ys[xs.findLastIndex((x) => x <= wanted)]];
-  const cost = (at) => Math.abs(xs[at] - wanted) + 1000 * (ys[at] < box.top || ys[at] > box.top + box.height);
+  const isInView = (at) => ys[at] >= box.top && ys[at] <= box.top + box.height;
+  const cost = (at) => Math.abs(xs[at] - wanted) + (isInView(at) ? 0 : 1000);
   const best = [...xs.keys()].reduce((one, other) => (cost(other) < cost(one) ? other : one));
   return [xs[best], ys[best]];
 }
@@ -130,8 +122,7 @@ export function drawSettings(panel, settings, isNamed) {
 
 function drawRingsKey({ box }, { beta, misses }, isBeyond) {
   const look = { colour: "accent", align: "right", style: "bold", size: 10, halo: true };
-  const setting =
-    misses === undefined ? roughBeta(beta) : `cheapest with at most ${counted(misses, "miss", "misses")}`;
+  const setting = misses === undefined ? roughBeta(beta) : `cheapest with at most ${missesText(misses)}`;
   const words = `Ring: ${setting}${isBeyond ? ", beyond this edge →" : ""}`;
   return text(words, box.left + box.width, box.top - 14, look);
 }

@@ -1,7 +1,7 @@
 // A board's scores and ranks at any β. Python gives each score as a sum of steps, and the exact ranks at its stops.
 
-import { total } from "./layout.js";
-import { ordinal, some } from "./words.js";
+import { mean, total } from "./numbers.js";
+import { joined, ordinal, some } from "./words.js";
 
 // Columns that hold at every β. Any other is about the β of the verdict, and says so.
 const AT_EVERY_BETA = [
@@ -15,6 +15,15 @@ const AT_EVERY_BETA = [
   "roc_rank",
   "runs",
 ];
+
+// The axis of β runs from 0, for precision, to 1, for recall.
+export function placeOfBeta({ centre, power }, beta) {
+  return 1 - 1 / (1 + (beta / centre) ** power);
+}
+
+export function betaOfPlace({ centre, power }, place) {
+  return centre * (place / (1 - place)) ** (1 / power);
+}
 
 export function betaText(beta) {
   return beta === Infinity ? "∞" : `${Number(beta.toPrecision(12))}`;
@@ -41,8 +50,8 @@ function scoreAt({ start, heights, centres }, beta) {
 function spreadText({ runs }, row, beta, decimals) {
   const scores = runs?.curves[row].map((curve) => scoreAt(curve, beta)) ?? [];
   if (scores.length < 2) return "";
-  const mean = total(scores) / scores.length;
-  const variance = total(scores.map((score) => (score - mean) ** 2)) / (scores.length - 1);
+  const centre = mean(scores);
+  const variance = total(scores.map((score) => (score - centre) ** 2)) / (scores.length - 1);
   return ` ± ${Math.sqrt(variance).toFixed(decimals)}`;
 }
 
@@ -72,16 +81,13 @@ function decimalsApart({ order, scores }) {
   const gaps = order.slice(1).map((row, place) => [scores[order[place]], scores[row]]);
   const unequal = gaps.filter(([above, below]) => above !== below);
   let decimals = 3;
-  while (
-    decimals < 15 &&
-    unequal.some(([above, below]) => above.toFixed(decimals) === below.toFixed(decimals))
-  )
-    decimals++;
+  const lookAlike = ([above, below]) => above.toFixed(decimals) === below.toFixed(decimals);
+  while (decimals < 15 && unequal.some(lookAlike)) decimals++;
   return decimals;
 }
 
 // "Any β" is of the stretches between swaps. At a swap, or at either end, a tie can give a rank beyond it.
-function holding(column, { beta, ranks }) {
+function widenedRanges(column, { beta, ranks }) {
   if (column.key !== "rank_range") return column;
   const cells = column.cells.map((range, row) => {
     const ends = [...range.split("–").map(Number), ranks[row]];
@@ -97,7 +103,10 @@ function holding(column, { beta, ranks }) {
 
 // The verdict's table, as it reads in another ranking.
 export function tableAt(board, ranking, published) {
-  const table = { ...board.table, columns: board.table.columns.map((column) => holding(column, ranking)) };
+  const table = {
+    ...board.table,
+    columns: board.table.columns.map((column) => widenedRanges(column, ranking)),
+  };
   if (ranking.beta === board.beta) return table;
   const [name, decimals] = [scoreName(ranking.beta), decimalsApart(ranking)];
   const moved = ranking.ranks.map((rank, row) => {
@@ -125,7 +134,7 @@ export function tableAt(board, ranking, published) {
       ? { ...column, ...changes[column.key] }
       : { ...column, heading: `${column.heading} at ${scoreName(board.beta)}`.trim(), stale: true },
   );
-  const caption = [table.caption, board.stays].filter(Boolean).join(" ");
+  const caption = joined(table.caption, board.stays);
   return {
     ...table,
     title: `Ranking by ${fullName(board, ranking.beta)}${board.runs?.title ?? ""}`,
@@ -140,15 +149,13 @@ export function standings(board, ranking, selected) {
   const firsts = ranking.order.filter((row) => ranking.ranks[row] === 1).map((row) => methods[row]);
   const place = (row) =>
     ranking.order.includes(row) ? ordinal(ranking.ranks[row]) : `below ${ordinal(board.places)}`;
-  const lead = `By ${fullName(board, ranking.beta)}, ${some(firsts)} ${firsts.length > 1 ? "share first place" : "is first"}.`;
+  const areFirst = firsts.length > 1 ? "share first place" : "is first";
   const others = selected.filter((method) => methods.indexOf(method) > 0 && !firsts.includes(method));
   if (ranking.beta === board.beta && !others.length) return "";
-  return [
-    lead,
+  return joined(
+    `By ${fullName(board, ranking.beta)}, ${some(firsts)} ${areFirst}.`,
     ranking.ranks[0] > 1 && `${methods[0]}, first by ${scoreName(board.beta)}, is ${place(0)}.`,
     ...others.map((method) => `${method} is ${place(methods.indexOf(method))}.`),
     ranking.beta !== board.beta && board.stays,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  );
 }

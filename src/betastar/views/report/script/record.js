@@ -1,6 +1,7 @@
 // A sign-off as a record: on the first screen and on the first printed page, with every miss after it.
 
-import { button, html } from "./dom.js";
+import { button } from "./controls.js";
+import { html } from "./dom.js";
 import { fixedTable } from "./table.js";
 
 const SIGNED = ["Name", "Role", "Date", "Signature"];

@@ -4,7 +4,7 @@ import { betaTag, boardExplorer, revivedBoard } from "./board.js";
 import { card, html } from "./dom.js";
 import { copyButton } from "./export.js";
 import { figureCard } from "./figure.js";
-import { total } from "./layout.js";
+import { total } from "./numbers.js";
 import { state } from "./state.js";
 import { fixedTable } from "./table.js";
 import { thresholdExplorer } from "./thresholds.js";

@@ -1,6 +1,6 @@
 // What the reader has chosen. The address holds it, so that a link or a reload shows the same.
 
-import { readNumber } from "./words.js";
+import { readNumber } from "./numbers.js";
 
 export const state = {
   unit: null,

@@ -1,6 +1,7 @@
 // A table in its card, a page of rows at a time, so that one of any length is quick and nothing scrolls.
 
-import { button, card, fill, html, menu, refill } from "./dom.js";
+import { button, menu } from "./controls.js";
+import { card, fill, html, refill } from "./dom.js";
 import { copyButton, tableContents } from "./export.js";
 import { drawGrid, fitGrid, meaningsOf } from "./grid.js";
 import { amount, choose, setting, state, watch } from "./state.js";

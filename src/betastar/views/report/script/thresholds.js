@@ -1,12 +1,15 @@
 // Thresholds to explore. The reader sets the misses, or one method's threshold, and all methods follow.
 
 import { caseLists } from "./cases.js";
-import { button, field, html, menu, present } from "./dom.js";
+import { button, field, menu, slider } from "./controls.js";
+import { fill, html, present } from "./dom.js";
+import { readNumber } from "./numbers.js";
 import { cheapestPoint, typedPoint } from "./points.js";
-import { slider } from "./slider.js";
 import { amount, choose, setting, state, watch } from "./state.js";
 import { tableCard } from "./table.js";
-import { capitalised, counted, grouped, readNumber, some } from "./words.js";
+import { capitalised, counted, grouped, joined, missesText, some } from "./words.js";
+
+const IN_USE = "Each method is at its threshold in use. Set the misses to try others.";
 
 export function thresholdExplorer(control, palette) {
   const keys = [...Object.values(keysOf(control)), "methods"];
@@ -16,12 +19,7 @@ export function thresholdExplorer(control, palette) {
     const trial = trialOf(control);
     const isInUse = trial.allowed === null;
     showTable((isInUse && control.in_use) || pointsTable(control, trial), cheapestFirst(trial));
-    const hint = html(
-      "span.hint",
-      {},
-      "Each method is at its threshold in use. Set the misses to try others.",
-    );
-    words.replaceChildren(isInUse ? hint : summary(control, trial));
+    fill(words, isInUse ? html("span.hint", {}, IN_USE) : summary(control, trial));
   });
   return {
     table,
@@ -40,13 +38,17 @@ function trialOf(control) {
   const keys = keysOf(control);
   const row = control.scorers.findIndex(({ method }) => method === setting(keys.whose));
   const threshold = readNumber(setting(keys.typed) ?? "");
-  const typed = row >= 0 && threshold !== undefined && { row, threshold };
-  const point = typed && typedPoint(control, control.scorers[row], threshold);
-  const allowed = typed ? point.misses : amount(keys.misses);
-  const points = control.scorers.map((scorer, at) =>
-    at === typed.row ? point : cheapestPoint(scorer, allowed),
-  );
-  return { points, allowed, typed };
+  const cheapest = (allowed) => control.scorers.map((scorer) => cheapestPoint(scorer, allowed));
+  if (row < 0 || threshold === undefined) {
+    const allowed = amount(keys.misses);
+    return { points: cheapest(allowed), allowed, typed: null };
+  }
+  const point = typedPoint(control, control.scorers[row], threshold);
+  return {
+    points: cheapest(point.misses).with(row, point),
+    allowed: point.misses,
+    typed: { row, threshold },
+  };
 }
 
 // The method that was selected last, or else the first, and its point.
@@ -66,8 +68,6 @@ function cheapestFirst({ points, allowed }) {
       points[one].misses - points[other].misses,
   );
 }
-
-const missesText = (misses) => counted(misses, "miss", "misses");
 
 function summary(control, trial) {
   const outcome = trial.typed ? typedOutcome(control, trial) : cheapestOutcome(control, trial);
@@ -114,8 +114,7 @@ function pointsTable(control, { points, allowed, typed }) {
   const methods = scorers.map(({ method }) => method);
   if (allowed === null) return { title: "At the thresholds in use", scope, columns, methods };
   const but = typed ? `, except ${methods[typed.row]}, whose threshold was typed` : "";
-  const caption =
-    `Each method is at the threshold with the fewest ${alarm}s${but}. ${control.caption}`.trim();
+  const caption = joined(`Each method is at the threshold with the fewest ${alarm}s${but}.`, control.caption);
   return { title: `With at most ${missesText(allowed)}`, scope, caption, columns, methods };
 }
 

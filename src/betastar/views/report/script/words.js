@@ -10,6 +10,8 @@ export function counted(number, noun, plural = `${noun}s`) {
   return `${grouped(number)} ${number === 1 ? noun : plural}`;
 }
 
+export const missesText = (misses) => counted(misses, "miss", "misses");
+
 const ENDINGS = { one: "st", two: "nd", few: "rd", other: "th" };
 const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 
@@ -28,8 +30,7 @@ export function capitalised(text) {
   return text[0].toUpperCase() + text.slice(1);
 }
 
-// Undefined unless the text is a number, with a decimal point or comma.
-export function readNumber(text) {
-  const number = Number(text.replace(",", ".").replace("−", "-"));
-  return text.trim() && !Number.isNaN(number) ? number : undefined;
+// Without those that a condition turned down.
+export function joined(...sentences) {
+  return sentences.filter(Boolean).join(" ");
 }
