@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 
@@ -14,13 +13,14 @@ from betastar.errors import InputError
 from betastar.model.arguments import several
 from betastar.model.counts.outcomes import CellCounts, CountEntries
 from betastar.model.counts.table import CountTable
-from betastar.readers.spans import MarkedText
-from betastar.readers.spans.tags import Tagging
+from betastar.readers.spans import SpanCases
+from betastar.readers.spans.offsets import OffsetSpans
+from betastar.readers.spans.tags import TagSpans
 from betastar.spelling import option
 from betastar.words import counted, listed
 
 
-def span_table(text: MarkedText, chosen: str | Sequence[str] = (), cluster: Any = None) -> CountTable:
+def span_table(text: SpanCases, chosen: str | Sequence[str] = (), cluster: object = None) -> CountTable:
     """`chosen` narrows the types."""
     truth, types = text.truth, list(map(str, several(chosen)))
     if absent := [name for name in types if name not in truth.types]:
@@ -28,11 +28,14 @@ def span_table(text: MarkedText, chosen: str | Sequence[str] = (), cluster: Any 
             f"{truth.place} has no span of the type {listed(absent)}. "
             f"Give {option('pos_label')} one of {listed(truth.types, most=20)}."
         )
-    if isinstance(truth, Tagging):
-        table = _of_tags(truth, text.methods, types)
+    if isinstance(truth, TagSpans):
+        tags = {name: spans for name, spans in text.methods.items() if isinstance(spans, TagSpans)}
+        table = _of_tags(truth, tags, types)
     else:
-        methods = {name: method.spans for name, method in text.methods.items()}
-        table = set_table(truth.spans, methods, itemgetter(2), types)
+        offsets = {
+            name: spans.spans for name, spans in text.methods.items() if isinstance(spans, OffsetSpans)
+        }
+        table = set_table(truth.spans, offsets, itemgetter(2), types)
         table = replace(table, case_noun="document", matched="offsets")
     return replace(
         table,
@@ -44,7 +47,7 @@ def span_table(text: MarkedText, chosen: str | Sequence[str] = (), cluster: Any 
     )
 
 
-def _of_tags(truth: Tagging, methods: Mapping[str, Tagging], chosen: Sequence[str]) -> CountTable:
+def _of_tags(truth: TagSpans, methods: Mapping[str, TagSpans], chosen: Sequence[str]) -> CountTable:
     """Tags are matched as arrays, since their spans never overlap. That is faster than as sets."""
     others = sorted({name for method in methods.values() for name in method.types})
     types = tuple(dict.fromkeys(chosen or [*truth.types, *others]))
@@ -53,7 +56,7 @@ def _of_tags(truth: Tagging, methods: Mapping[str, Tagging], chosen: Sequence[st
     return CountTable(tuple(methods), outcomes, types, case_noun="sentence", average="micro", matched="tags")
 
 
-def _entries(truth: Tagging, method: Tagging, types: Sequence[str]) -> CountEntries:
+def _entries(truth: TagSpans, method: TagSpans, types: Sequence[str]) -> CountEntries:
     """One for each true span, and then one for each false alarm."""
     known = positions(types)
     true_type, given_type = (
@@ -70,16 +73,17 @@ def _entries(truth: Tagging, method: Tagging, types: Sequence[str]) -> CountEntr
     return CountEntries(*(column[type_ >= 0] for column in (sentence, type_, tp, fp, 1 - tp - fp)))
 
 
-def _clusters(text: MarkedText, cluster: Any, table: CountTable) -> Ints | None:
+def _clusters(text: SpanCases, cluster: object, table: CountTable) -> Ints | None:
     if cluster is None:
         return None
     if not isinstance(cluster, str):
-        if len(cluster) != len(table):
+        clusters = several(cluster)
+        if len(clusters) != len(table):
             raise InputError(
-                f"cluster has {counted(len(cluster), 'value')}. "
+                f"cluster has {counted(len(clusters), 'value')}. "
                 f"Give one for each of {counted(len(table), str(table.case_noun))}."
             )
-        return coded(list(cluster))[1]
+        return coded(clusters)[1]
     if cluster == table.case_noun:
         return None
     if cluster != "document" or text.documents is None or not text.documents.any():

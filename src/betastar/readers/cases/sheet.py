@@ -20,11 +20,10 @@ from betastar.readers.cases.spellings import NUMBER, key, keys_of
 from betastar.readers.cells import Cells, as_text
 from betastar.readers.files import read_tables
 from betastar.readers.formats import records
-from betastar.readers.header import header_option
 from betastar.readers.paths import located, place_of
 from betastar.readers.raw import decode, read_bytes
 from betastar.readers.summaries import statistic
-from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, plain
+from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, header_option, plain
 from betastar.words import quoted
 
 Row = Sequence[str]

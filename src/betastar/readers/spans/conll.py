@@ -1,6 +1,7 @@
-"""CoNLL columns: a token on each line, and an empty line between sentences."""
+"""Load CoNLL columns: a token on each line, and an empty line between sentences."""
 
 import re
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from betastar.core.arrays import Array, Bools, Ints, ranges
 from betastar.core.grouping import coded
 from betastar.errors import InputError
 from betastar.readers.spans.options import COLUMN_LIMIT
-from betastar.readers.spans.tags import OUTSIDE, PREFIXES, Tagging, is_tag
+from betastar.readers.spans.tags import OUTSIDE, PREFIXES, TagSpans, is_tag
 from betastar.words import counted
 
 _DOCUMENT_MARK = "-DOCSTART-"
@@ -28,7 +29,7 @@ class _Kind(NamedTuple):
 
     has_tags: bool
     has_only_tags: bool
-    marks_spans: bool
+    marks_any: bool
 
 
 class Conll:
@@ -56,30 +57,34 @@ class Conll:
         starts = np.flatnonzero(np.diff(is_break.cumsum(dtype=np.int32)[self._lines], prepend=-1))
         self.sentences = np.append(starts, len(self._lines))
         self.documents = np.unique(document_marks.searchsorted(self._lines[starts]), return_inverse=True)[1]
+        # The first field of each token's line, and the one after its last.
         self._first, self._end = self._bounds[self._lines], self._bounds[self._lines + 1]
         initials = self._bytes[self._starts[self._first]]
-        self._is_numbered = bool(((initials - ord("0") < 10) & (self._end - self._first > 2)).all())
+        is_numbered = ((initials - ord("0") < 10) & (self._end - self._first > 2)).all()
+        self._word_column = 1 if is_numbered else 0
         self._tabs: Ints | None = None
+        """Where they are, if it takes them to tell the columns apart."""
         self._shifts: Ints = np.zeros(len(self._lines), np.int8)
+        """By how many fields the word of each line moves the rest of it."""
         self.headings = self._find_columns()
         self._kinds: dict[str, _Kind] = {}
 
     def locate(self, token: int) -> str:
         return f"{self.place}, line {self._lines[min(token, len(self._lines) - 1)] + 1:,}"
 
-    def has_spans(self, column: str) -> bool:
+    def may_hold_spans(self, column: str) -> bool:
         """Whether a column holds tags, perhaps among faults."""
         return self._first_cell(column) == "O" or self._kind(column).has_tags
 
-    def is_spans(self, column: str) -> bool:
+    def holds_spans(self, column: str) -> bool:
         """Whether it holds nothing else."""
         return is_tag(self._first_cell(column)) and self._kind(column).has_only_tags
 
-    def marks_spans(self, column: str) -> bool:
+    def marks_any(self, column: str) -> bool:
         """Whether not all of its tags are O."""
-        return self._kind(column).marks_spans
+        return self._kind(column).marks_any
 
-    def spans(self, column: str) -> Tagging:
+    def spans(self, column: str) -> TagSpans:
         starts, stops = self._cells(column)
         if (is_absent := starts == stops).any():
             raise InputError(
@@ -92,20 +97,19 @@ class Conll:
         if self._tabs is not None and (spaced := [code for code, name in enumerate(names) if " " in name]):
             token = inside[(codes == spaced[0]).argmax()]
             raise InputError(f"{self.locate(token)}: Its tag holds a space. Put a tab between all columns.")
-        return Tagging.of(self.place, inside, names, codes, self.sentences, self.locate)
+        return TagSpans.of(self.place, inside, names, codes, self.sentences, self.locate)
 
     def has_words(self) -> bool:
-        return not self.is_spans(self.headings[self._is_numbered])
+        return not self.holds_spans(self.headings[self._word_column])
 
     def words(self) -> list[str]:
         """Up to the first space in each."""
-        return self._texts(self._first + self._is_numbered)
+        return self._texts(self._first + self._word_column)
 
-    def has_words_of(self, other: "Conll") -> bool:
-        return np.array_equal(self._joined_words(), other._joined_words())
-
-    def _joined_words(self) -> Array:
-        fields = self._first + self._is_numbered
+    @cached_property
+    def running_text(self) -> Array:
+        """The bytes of the words, each with a space after it."""
+        fields = self._first + self._word_column
         starts = self._starts[fields]
         return np.maximum(self._bytes[ranges(starts, self._stops[fields] - starts + 1)], ord(" "))
 
@@ -141,7 +145,8 @@ class Conll:
             is_there = first <= last
         if is_there.all():
             return self._starts[first], self._stops[last]
-        return self._starts[first * is_there] * is_there, self._stops[last * is_there] * is_there
+        starts, stops = self._starts.take(first, mode="clip"), self._stops.take(last, mode="clip")
+        return np.where(is_there, starts, 0), np.where(is_there, stops, 0)
 
     def _find_columns(self) -> list[str]:
         """Where lines differ in their number of fields, tabs show the columns, or else the first tag does."""
@@ -164,7 +169,7 @@ class Conll:
         return self.header or [str(number + 1) for number in range(width)]
 
     def _word_shifts(self, widths: Ints) -> Ints:
-        """By how many fields each word moves the rest of its line: it may hold spaces, or be one."""
+        """A word may hold spaces, or be one."""
         is_indented = self._bytes[self._starts[self._first] - 1] != ord("\n")
         narrowest = int(np.where(is_indented, widths + widths.max(), widths).argmin())
         has_types = bool(_TYPED_TAG.search(self._data))
@@ -176,7 +181,7 @@ class Conll:
                     return index
             return start
 
-        usual = first_tag(narrowest, 1 + self._is_numbered)
+        usual = first_tag(narrowest, 1 + self._word_column)
         shifts = np.where(widths < widths[narrowest], -1, 0)
         wider = np.flatnonzero(widths > widths[narrowest])
         # Most wider lines have an O where the narrowest has its first tag, and need no closer look.
@@ -218,13 +223,14 @@ class Conll:
         return is_token, is_break, marks
 
     def _take_header(self, is_token: Bools, header: int | Literal["none"] | None) -> list[str]:
-        line = self._header_line(is_token) if header is None else None if header == "none" else header - 1
+        if header == "none":
+            return []
+        line = self._header_line(is_token) if header is None else header - 1
         if line is None or line >= len(is_token):
             return []
         text = self._data[self._newlines[line] : self._newlines[line + 1]].decode(errors="replace").strip()
-        headings = (
-            [cell.strip() for cell in text.split("\t") if cell.strip()] if "\t" in text else text.split()
-        )
+        cells = text.split("\t" if "\t" in text else None)
+        headings = [cell.strip() for cell in cells if cell.strip()]
         if len(set(headings)) < len(headings):
             raise InputError(
                 f"{self.place}, line {line + 1}: It has no tag, and is no header, since its words repeat. "

@@ -1,4 +1,4 @@
-"""Spans by their offsets: a record for each document, from JSON or from memory."""
+"""Load and read spans by their offsets: a record for each document, from JSON or from memory."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,6 +17,9 @@ from betastar.readers.spans.options import BY_POSITION, COLUMN_LIMIT, SpanOption
 from betastar.words import quoted
 
 Span = tuple[int, int, str]
+"""Its start, its end and its type. There may be millions, and a plain tuple is the quickest to make."""
+Record = Mapping[str, Any]
+"""A document as the user gave it."""
 SPAN_KEYS = "entities", "spans", "ents", "label"
 _TYPE_KEYS = "label", "type", "entity_group"
 # Prodigy's "_session_id" and the like name no document.
@@ -24,7 +27,7 @@ _ID = re.compile(r"_id|(?!_)((?i:(.*[\W_])?(uu?|gu|doc|pm)?id)|.*[a-z](Id|ID))")
 
 
 @dataclass(frozen=True, eq=False)
-class Marking:
+class OffsetSpans:
     """The spans that the truth or a method marks in each document."""
 
     place: str
@@ -37,7 +40,7 @@ class Marking:
         """The number of distinct spans."""
         return sum(map(len, map(set, self.spans)))
 
-    def listed(self) -> set[tuple[tuple[int, ...], str]]:
+    def as_set(self) -> set[tuple[tuple[int, ...], str]]:
         """Where each span is, and its type."""
         return {((index, *span[:2]), span[2]) for index, spans in enumerate(self.spans) for span in spans}
 
@@ -49,7 +52,7 @@ class Marking:
 class Documents:
     """A column is a key that holds lists."""
 
-    def __init__(self, value: Any, place: str, options: SpanOptions) -> None:
+    def __init__(self, value: object, place: str, options: SpanOptions) -> None:
         self.place, self._options = place, options
         self.records = _records(value)
         if not self.records:
@@ -63,10 +66,7 @@ class Documents:
         self.order: Sequence[int] = range(len(self.records))
         """The record of each document that counts, in the truth's order."""
         self.header = self.headings = [
-            key
-            for key in self.keys
-            if isinstance(key, str)
-            and any(isinstance(record.get(key), COLLECTIONS) for record in self.records)
+            key for key in self.keys if isinstance(key, str) and self._has_lists(key)
         ]
         self.id_keys = self._id_keys()
         self.rows: dict[str, int] = {}
@@ -110,6 +110,9 @@ class Documents:
                 )
         return rows
 
+    def _has_lists(self, key: str) -> bool:
+        return any(isinstance(record.get(key), COLLECTIONS) for record in self.records)
+
     def _id_keys(self) -> list[str]:
         if self._options.id:
             return [key for key in several(self._options.id) if key != "none"]
@@ -119,7 +122,7 @@ class Documents:
     def locate(self, record: int) -> str:
         return f"{self.place}, document {record + 1:,}"
 
-    def is_spans(self, column: str) -> bool:
+    def holds_spans(self, column: str) -> bool:
         """Whether its first item is a span, which a token with no type is not."""
         try:
             _span(self._first_item(column), self._options.class_column)
@@ -127,11 +130,11 @@ class Documents:
             return False
         return True
 
-    def has_spans(self, column: str) -> bool:
+    def may_hold_spans(self, column: str) -> bool:
         """Whether it may be meant to: a method may have found nothing, but words and numbers are no spans."""
         return isinstance(self._first_item(column), (Mapping, *COLLECTIONS))
 
-    def _first_item(self, column: str) -> Any:
+    def _first_item(self, column: str) -> object:
         lists = (record[column] for record in self.records if isinstance(record.get(column), COLLECTIONS))
         return next(chain.from_iterable(lists), ())
 
@@ -139,7 +142,7 @@ class Documents:
         """How many records have no list there, as labelling tools write a document without spans."""
         return sum(self.records[row].get(column) is None for row in self.order)
 
-    def spans(self, column: str) -> Marking:
+    def spans(self, column: str) -> OffsetSpans:
         found, order, type_key = [], self.order, self._options.class_column
         for row in order:
             items = self.records[row].get(column)
@@ -152,13 +155,13 @@ class Documents:
             except InputError as error:
                 raise error.at(self.locate(row)) from None
         types = sorted(set(map(itemgetter(2), chain.from_iterable(found))))
-        marking = Marking(self.place, types, found, lambda document: self.locate(order[document]))
+        marking = OffsetSpans(self.place, types, found, lambda document: self.locate(order[document]))
         # As in a table's cell, the spaces around a type and the encoding of its accents do not count.
         tidied = {name: as_text(name) for name in types if as_text(name) != name}
         return marking.renamed(tidied) if tidied else marking
 
 
-def are_offsets(cases: Iterable[Any]) -> bool:
+def are_offsets(cases: Iterable[object]) -> bool:
     """Whether cases in memory hold spans, and not tags."""
     for case in cases:
         if isinstance(case, Mapping):
@@ -168,7 +171,7 @@ def are_offsets(cases: Iterable[Any]) -> bool:
     return False
 
 
-def _records(value: Any) -> list[Mapping[Any, Any]]:
+def _records(value: object) -> list[Record]:
     """From records, from lists of spans, or from either by their ids."""
     if not isinstance(value, Mapping):
         return list(map(_record, value)) if isinstance(value, Iterable) else []
@@ -178,11 +181,11 @@ def _records(value: Any) -> list[Mapping[Any, Any]]:
     return [value]
 
 
-def _record(document: Any) -> Mapping[Any, Any]:
+def _record(document: object) -> Record:
     return document if isinstance(document, Mapping) else {"spans": document}
 
 
-def _span(item: Any, type_key: str | None) -> Span:
+def _span(item: object, type_key: str | None) -> Span:
     if isinstance(item, dict):
         start, end = item.get("start"), item.get("end")
         if start is None:  # As doccano has them.
@@ -203,7 +206,7 @@ def _span(item: Any, type_key: str | None) -> Span:
     return start, end, name
 
 
-def _type(item: dict[Any, Any]) -> Any:
+def _type(item: dict[str, object]) -> object:
     if len(present := item.keys() & _TYPE_KEYS) == 1:
         return item[present.pop()]
     keys = [key for key in _TYPE_KEYS if item.get(key) is not None]
@@ -217,19 +220,19 @@ def _type(item: dict[Any, Any]) -> Any:
     raise InputError(cause, *(Answer({"class_column": key}, "it is the type") for key in keys))
 
 
-def _offset(value: Any) -> int:
+def _offset(value: object) -> int:
     if isinstance(value, str) and re.fullmatch("[0-9]{1,15}", value):
         return int(value)
     if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float | np.integer | np.floating)
-        or value % 1 != 0
+        isinstance(value, int | float | np.integer | np.floating)
+        and type(value) is not bool
+        and value % 1 == 0
     ):
-        raise InputError('A span lacks a whole number as its "start" or its "end". Give it both.')
-    return int(value)
+        return int(value)
+    raise InputError('A span lacks a whole number as its "start" or its "end". Give it both.')
 
 
-def _name(value: Any) -> str:
+def _name(value: object) -> str:
     if not isinstance(value, str | int | np.integer):
         raise InputError("The type of a span is neither a word nor a whole number. Give each span one type.")
     return str(value)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from betastar.errors import Answer, InputError
+from betastar.errors import Answer
+from betastar.model.arguments import FilePath
+from betastar.readers.cases.options import Spelling, check_choice
 
 COLUMN_LIMIT = 1000
 """The most columns of tags, or keys of records."""
@@ -15,16 +17,15 @@ BY_POSITION = Answer({"id": "none"}, "join the files by position")
 class SpanOptions:
     """`api.spans` explains each."""
 
-    truth_file: Any = None
+    truth_file: FilePath | None = None
     methods: str | Sequence[str] = ()
     id: str | Sequence[str] = ()
     class_column: str | None = None
     header: int | Literal["none"] | None = None
-    spelling: Literal["exact", "loose"] | None = None
+    spelling: Spelling | None = None
     as_written: bool = False
     keep_going: bool = False
     encoding: str = "utf-8-sig"
 
     def __post_init__(self) -> None:
-        if self.spelling not in (None, "exact", "loose"):
-            raise InputError(f"spelling is {self.spelling!r}. Choose exact or loose.")
+        check_choice("spelling", self.spelling, Spelling)

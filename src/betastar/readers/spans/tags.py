@@ -1,4 +1,4 @@
-"""One column of tags, in BIO, IOB1, BIOES or BILOU."""
+"""Read the spans in one column of tags, in BIO, IOB1, BIOES or BILOU."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ def is_tag(text: str) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Tagging:
+class TagSpans:
     """The spans that the truth or a method marks in a text."""
 
     place: str
@@ -49,18 +49,19 @@ class Tagging:
         locate: Callable[[int], str],
     ) -> Self:
         """`inside` has the tokens whose tag is not O, and `codes` the position of each one's among `tags`."""
-        parts = []
+        prefixes, names = [], []
         for code, tag in enumerate(tags):
             if not (part := _TAG.fullmatch(tag)):
                 raise InputError(
                     f"{locate(int(inside[(codes == code).argmax()]))}: {quoted(tag)} is not a tag. Give each "
                     "token O, or one tag such as B-PER or I-PER, in BIO, IOB1, BIOES or BILOU."
                 )
-            parts.append((part[1], part[2] or UNTYPED))
-        types = positions(sorted({name for _, name in parts}))
-        type_ = np.array([types[name] for _, name in parts], np.int64)[codes]
-        opens = np.array([prefix in "BSU" for prefix, _ in parts], bool)[codes]
-        closes = np.array([prefix in "ELSU" for prefix, _ in parts], bool)[codes]
+            prefixes.append(part[1])
+            names.append(part[2] or UNTYPED)
+        types = positions(sorted(set(names)))
+        type_ = np.array([types[name] for name in names], np.int64)[codes]
+        opens = np.array([prefix in "BSU" for prefix in prefixes], bool)[codes]
+        closes = np.array([prefix in "ELSU" for prefix in prefixes], bool)[codes]
         spans = spans_of(inside, type_, opens | np.isin(inside, sentences), closes)
         return cls(place, list(types), spans, sentences, locate)
 
@@ -91,7 +92,7 @@ class Tagging:
         """The number of spans."""
         return len(self.spans.type)
 
-    def listed(self) -> set[tuple[tuple[int, ...], str]]:
+    def as_set(self) -> set[tuple[tuple[int, ...], str]]:
         """Where each span is, and its type."""
         first, last, codes = (column.tolist() for column in self.spans)
         return set(zip(zip(first, last, strict=True), map(self.types.__getitem__, codes), strict=True))

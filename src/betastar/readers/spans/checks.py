@@ -1,19 +1,22 @@
-"""Spans that can be read, but seem to be meant otherwise. What their places show is for the organiser."""
+"""Stop at spans that can be read, but seem to be meant otherwise.
+
+What only the places of the true spans show is an `OrganiserError`, which no entrant sees.
+"""
 
 from collections import Counter
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from betastar.errors import Answer, InputError
-from betastar.readers.spans.columns import SpanFile, column_name, span_columns
-from betastar.readers.spans.offsets import Marking
+from betastar.readers.spans.offsets import Documents, OffsetSpans
 from betastar.readers.spans.options import SpanOptions
-from betastar.readers.spans.tags import Tagging
+from betastar.readers.spans.plan import SpanFile, column_name, span_columns
+from betastar.readers.spans.tags import TagSpans
 from betastar.readers.submissions import OrganiserError
 from betastar.spelling import option
 from betastar.words import listed
 
-Marked = Tagging | Marking
+SpanSet = TagSpans | OffsetSpans
 
 _STEADY = 5
 """So many spans show a habit, and not a slip."""
@@ -32,10 +35,16 @@ _SHIFTS = {
 class Truth(NamedTuple):
     file: SpanFile
     column: str
-    spans: Marked
+    spans: SpanSet
+
+    @classmethod
+    def of(cls, file: SpanFile, column: str) -> Self:
+        if isinstance(file, Documents):
+            file.take_as_truth()
+        return cls(file, column, file.spans(column))
 
 
-def in_true_terms(truth: Marked, method: Marked, options: SpanOptions) -> Marked:
+def in_true_terms(truth: SpanSet, method: SpanSet, options: SpanOptions) -> SpanSet:
     """A type that the truth has only in another letter case is that type."""
     if options.spelling != "exact":
         known, spellings = set(truth.types), {name.casefold(): name for name in truth.types}
@@ -44,39 +53,42 @@ def in_true_terms(truth: Marked, method: Marked, options: SpanOptions) -> Marked
             method = method.renamed(names)
     if options.spelling is None:
         _check_types(truth, method)
-    if isinstance(truth, Marking) and isinstance(method, Marking) and not options.as_written:
+    if isinstance(truth, OffsetSpans) and isinstance(method, OffsetSpans) and not options.as_written:
         _check_offsets(truth, method)
     return method
 
 
-def check_no_copy(truth: Truth, file: SpanFile, column: str, method: Marked) -> None:
+def check_no_copy(truth: Truth, file: SpanFile, column: str, method: SpanSet) -> None:
     """A perfect column beside one that the truth's file lacks may only be a copy of the truth."""
-    others = [name for name in reversed(file.headings) if name != column and file.is_spans(name)]
+    others = [name for name in reversed(span_columns(file)) if name != column]
     has_more = others and len(others) >= len(span_columns(truth.file))
-    if has_more and method.listed() == truth.spans.listed():
+    if has_more and method.as_set() == truth.spans.as_set():
         raise OrganiserError(
             f"{file.place}: It may hold a copy of the truth, in {column_name(file, column)}.",
             *(Answer({"methods": [name]}, f"rank {column_name(file, name)}") for name in [*others, column]),
         )
 
 
-def check_same_truth(first: Marked, other: Marked) -> None:
-    if differing := first.listed() ^ other.listed():
-        where = min(differing)[0][0]
+def check_same_truth(first: SpanSet, other: SpanSet) -> None:
+    if differing := first.as_set() ^ other.as_set():
+        (where, *_), _ = min(differing)
         raise OrganiserError(
             f"{other.locate(where)}: The truth differs from that at {first.locate(where)}. Give all files "
             f"the same truth, or name the one truth with {option('truth_file')}."
         )
 
 
-def _check_offsets(truth: Marking, method: Marking) -> None:
+def _check_offsets(truth: OffsetSpans, method: OffsetSpans) -> None:
     """Stop where far more spans would fit if all were moved by one."""
     documents = (pair for pair in zip(truth.spans, method.spans, strict=True) if all(pair))
-    fits, size = Counter[tuple[int, int]](), 0
+    fits: Counter[tuple[int, int]] = Counter()
+    size = 0
     for true, given in islice(documents, _SAMPLE):
         places = {span[:2] for span in true}
         for start, end, _ in given[: _SAMPLE - size]:
-            fits.update(shift for shift in [(0, 0), *_SHIFTS] if (start + shift[0], end + shift[1]) in places)
+            for start_shift, end_shift in [(0, 0), *_SHIFTS]:
+                if (start + start_shift, end + end_shift) in places:
+                    fits[start_shift, end_shift] += 1
             size += 1
     best = max(_SHIFTS, key=fits.__getitem__)
     if fits[best] >= max(3 * fits[0, 0] + _STEADY, size / 10):
@@ -87,13 +99,13 @@ def _check_offsets(truth: Marking, method: Marking) -> None:
         )
 
 
-def _check_types(truth: Marked, method: Marked) -> None:
+def _check_types(truth: SpanSet, method: SpanSet) -> None:
     """A type that the truth lacks gives false alarms, unless it is the truth's under another name."""
     strangers, unused = set(method.types) - set(truth.types), set(truth.types) - set(method.types)
     if not (strangers and unused):
         return
     as_it_is = Answer({"spelling": "loose"}, "count such spans as false alarms")
-    given, true_types = method.listed(), dict(sorted(truth.listed()))
+    given, true_types = method.as_set(), dict(sorted(truth.as_set()))
     sizes = Counter(name for _, name in given)
     pairs = Counter((name, true_types.get(where)) for where, name in given if name in strangers)
     renamed = {

@@ -19,11 +19,8 @@ def true_column(file: SpanFile, heading: str | None, is_apart: bool) -> str:
     if heading is not None:
         return _named(file, heading, "y_true")
     usual = _usual_keys(file)
-    headed = [
-        name
-        for name in file.header
-        if role_of(name) is Role.TRUTH and name not in usual and file.has_spans(name)
-    ]
+    headed = [name for name in file.header if role_of(name) is Role.TRUTH and name not in usual]
+    headed = list(filter(file.may_hold_spans, headed))
     if len(headed) == 1:
         return headed[0]
     if isinstance(file, Conll):
@@ -37,20 +34,22 @@ def true_column(file: SpanFile, heading: str | None, is_apart: bool) -> str:
 def _true_tags(file: Conll, headed: Sequence[str], is_apart: bool) -> str:
     """A line ends in the truth, or in the truth and the prediction."""
     usual = file.headings[-1:] if is_apart else file.headings[-2:]
-    is_plain = not headed and not _says_predicted(usual[0]) and all(map(file.has_spans, usual))
-    # In a file of a token and one tag, a word such as "O" must not make the words the truth.
-    if is_plain and (is_apart or len(file.headings) > 2 or (len(usual) == 2 and not file.has_words())):
-        return usual[0]
+    if not headed and not _says_predicted(usual[0]) and all(map(file.may_hold_spans, usual)):
+        if is_apart or len(file.headings) > 2:
+            return usual[0]
+        # In a file of a token and one tag, a word such as "O" must not make the words the truth.
+        if len(usual) == 2 and not file.has_words():
+            return usual[0]
     tags = span_columns(file)
     if not is_apart and len(tags) < 2:
         raise InputError(
             f"{file.locate(0)}: The last two columns are not the true and the predicted tag, with spaces or "
             f"tabs between them. If the truth is in another file, give it with {option('truth_file')}."
         )
-    from_the_end = tags[::-1] if is_apart else tags[-2::-1]
-    likeliest = tags if file.header else from_the_end
-    likeliest = [name for name in likeliest if not _says_predicted(name)] or likeliest
-    offered = list(filter(file.marks_spans, [*headed, *likeliest])) or likeliest
+    if not file.header:  # The likeliest come from the end, where a prediction would be last.
+        tags = tags[::-1] if is_apart else tags[-2::-1]
+    likeliest = [name for name in tags if not _says_predicted(name)] or tags
+    offered = list(filter(file.marks_any, [*headed, *likeliest])) or likeliest
     raise _doubt(file, "y_true", offered, "the truth")
 
 
@@ -59,12 +58,12 @@ def columns_beside(file: SpanFile, truth: str, options: SpanOptions) -> list[str
     if options.methods:
         return _chosen(file, options)
     if isinstance(file, Documents):
-        found = [key for key in file.headings if key != truth and file.has_spans(key)]
-        found = [key for key in found if file.is_spans(key) or _says_predicted(key) or key in SPAN_KEYS]
+        found = [key for key in file.headings if key != truth and file.may_hold_spans(key)]
+        found = [key for key in found if file.holds_spans(key) or _says_predicted(key) or key in SPAN_KEYS]
     else:
         place = file.headings.index(truth)
         after, before = file.headings[place + 1 :], file.headings[:place]
-        found = list(filter(file.has_spans, after)) or list(filter(file.is_spans, before))[-1:]
+        found = list(filter(file.may_hold_spans, after)) or list(filter(file.holds_spans, before))[-1:]
     if not found:
         raise InputError(
             f"{file.place}: No predictions stand beside the truth. Give the truth with "
@@ -82,14 +81,14 @@ def submitted_columns(
     found = _likely_predictions(file, truth, heading)
     if len(found) == 1:
         return found
-    if isinstance(file, Conll) and not any(map(file.has_spans, file.headings)):
+    if isinstance(file, Conll) and not any(map(file.may_hold_spans, file.headings)):
         return file.headings[-1:]  # Reading it shows its first fault, unless it is all "_".
     raise _doubt(file, "methods", [*found, *span_columns(file)[::-1]], "the prediction")
 
 
 def _likely_predictions(file: SpanFile, truth: SpanFile, heading: str | None) -> list[str]:
     """`heading` is the truth's, or its column's number."""
-    if headed := [name for name in file.header if _says_predicted(name) and file.has_spans(name)]:
+    if headed := [name for name in file.header if _says_predicted(name) and file.may_hold_spans(name)]:
         return headed
     if heading in file.header:
         return [heading]
@@ -98,11 +97,11 @@ def _likely_predictions(file: SpanFile, truth: SpanFile, heading: str | None) ->
     if heading in file.headings and len(file.headings) == len(truth.headings):
         return [heading]
     places = [name for name in reversed(file.headings) if name in (file.headings[-1], heading)]
-    return list(filter(file.has_spans, places))
+    return list(filter(file.may_hold_spans, places))
 
 
 def span_columns(file: SpanFile) -> list[str]:
-    return list(filter(file.is_spans, file.headings))
+    return list(filter(file.holds_spans, file.headings))
 
 
 def column_name(file: SpanFile, column: str) -> str:
@@ -112,7 +111,7 @@ def column_name(file: SpanFile, column: str) -> str:
 def _usual_keys(file: SpanFile) -> list[str]:
     if isinstance(file, Conll):
         return []
-    return [key for key in SPAN_KEYS if key in file.headings and file.has_spans(key)]
+    return [key for key in SPAN_KEYS if key in file.headings and file.may_hold_spans(key)]
 
 
 def _says_predicted(heading: str) -> bool:
@@ -135,12 +134,10 @@ def _named(file: SpanFile, heading: str, keyword: str) -> str:
 
 def _doubt(file: SpanFile, keyword: str, columns: Sequence[str], role: str) -> InputError:
     if columns:
-        answers = [
-            Answer(
-                {keyword: [name] if keyword == "methods" else name}, f"{column_name(file, name)} is {role}"
-            )
-            for name in list(dict.fromkeys(columns))[:12]
-        ]
+        answers = []
+        for name in list(dict.fromkeys(columns))[:12]:
+            value = [name] if keyword == "methods" else name
+            answers.append(Answer({keyword: value}, f"{column_name(file, name)} is {role}"))
         noun = "column" if isinstance(file, Conll) else "key"
         cause = f"It does not show which {noun} holds {role}. Keep that one alone, or name it."
         return InputError(f"{file.place}: {cause}", *answers)

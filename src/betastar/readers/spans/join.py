@@ -1,4 +1,4 @@
-"""A submission must be of the truth's text, and is put in its order. No message quotes the truth's spans."""
+"""Put a file in the order of the truth, whose text it must have. No message quotes the truth's spans."""
 
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
@@ -8,11 +8,11 @@ import numpy as np
 from betastar.core.arrays import Ints
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
-from betastar.readers.spans.columns import SpanFile
 from betastar.readers.spans.conll import Conll
 from betastar.readers.spans.offsets import Documents
 from betastar.readers.spans.options import BY_POSITION, SpanOptions
-from betastar.readers.spans.tags import Tagging
+from betastar.readers.spans.plan import SpanFile
+from betastar.readers.spans.tags import TagSpans
 from betastar.readers.submissions import OrganiserError
 from betastar.words import counted, listed, quoted
 
@@ -22,20 +22,20 @@ _RESPELLED = 0.1
 """If more than this share of the words differs, it is another text."""
 
 
-def align(truth: SpanFile, other: SpanFile, options: SpanOptions) -> list[str]:
+def join(truth: SpanFile, other: SpanFile, options: SpanOptions) -> list[str]:
     """Give `other` the truth's sentences or its order of documents. The result is the notes on that."""
     if isinstance(truth, Conll) and isinstance(other, Conll):
-        return _line_up(truth, other, options)
+        return _join_tokens(truth, other, options)
     if isinstance(truth, Documents) and isinstance(other, Documents):
-        return _join(truth, other, options)
+        return _join_documents(truth, other, options)
     wanted = "a token and its tag on each line" if isinstance(truth, Conll) else "offsets in JSON"
     raise InputError(f"{other.place}: It is not in the format of {truth.place}. Give {wanted}.")
 
 
-def align_joint(first: SpanFile, other: SpanFile, options: SpanOptions) -> list[str]:
+def join_to_first(first: SpanFile, other: SpanFile, options: SpanOptions) -> list[str]:
     """Where two files that both hold the truth disagree, nothing shows which is at fault."""
     try:
-        notes = align(first, other, options)
+        notes = join(first, other, options)
     except InputError as error:
         raise OrganiserError(error.cause, *error.offered) from None
     if isinstance(other, Documents) and other.accepted() != sorted(other.order):
@@ -43,16 +43,16 @@ def align_joint(first: SpanFile, other: SpanFile, options: SpanOptions) -> list[
     return notes
 
 
-def check_sentences(truth: Conll | Tagging, other: Conll | Tagging) -> None:
+def check_sentences(truth: Conll | TagSpans, other: Conll | TagSpans) -> None:
     if np.array_equal(truth.sentences, other.sentences):
         return
-    pairs = enumerate(zip_longest(np.diff(truth.sentences).tolist(), np.diff(other.sentences).tolist()))
-    sentence, (wanted, given) = next((index, pair) for index, pair in pairs if pair[0] != pair[1])
-    start = int(truth.sentences[sentence])
+    lengths = zip_longest(np.diff(truth.sentences).tolist(), np.diff(other.sentences).tolist())
+    starts = zip(truth.sentences.tolist(), lengths, strict=False)
+    start, wanted, given = next((start, true, given) for start, (true, given) in starts if true != given)
     if wanted is None or given is None:
-        sizes = counted(len(other.sentences) - 1, "sentence"), len(truth.sentences) - 1
         raise InputError(
-            f"{other.locate(start)}: It has {sizes[0]}, and {truth.place} has {sizes[1]:,}. {_REMEDY}"
+            f"{other.locate(start)}: It has {counted(len(other.sentences) - 1, 'sentence')}, and "
+            f"{truth.place} has {len(truth.sentences) - 1:,}. {_REMEDY}"
         )
     raise InputError(
         f"{other.locate(start)}: The sentence that starts here has {counted(given, 'token')}, and that at "
@@ -60,12 +60,12 @@ def check_sentences(truth: Conll | Tagging, other: Conll | Tagging) -> None:
     )
 
 
-def _line_up(truth: Conll, other: Conll, options: SpanOptions) -> list[str]:
+def _join_tokens(truth: Conll, other: Conll, options: SpanOptions) -> list[str]:
     """Taggers respell a few words, which is noted. Words that have moved, or another text, are refused."""
     if other.sentences.tolist() == [0, truth.sentences[-1]]:
         other.sentences = truth.sentences  # A file with no empty line at all leaves them to the truth.
     is_unchecked = several(options.id) == ["none"] or not (truth.has_words() and other.has_words())
-    if is_unchecked or other.has_words_of(truth):
+    if is_unchecked or np.array_equal(truth.running_text, other.running_text):
         check_sentences(truth, other)
         return []
     wanted, given = truth.words(), other.words()
@@ -106,7 +106,7 @@ def _first_moved(wanted: list[str], given: list[str], differing: list[int], sent
     return None
 
 
-def _join(truth: Documents, other: Documents, options: SpanOptions) -> list[str]:
+def _join_documents(truth: Documents, other: Documents, options: SpanOptions) -> list[str]:
     """A submission may have or lack the documents that the truth leaves out."""
     notes = []
     if truth.id_keys and other.id_keys:
