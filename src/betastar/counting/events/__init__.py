@@ -1,9 +1,10 @@
-"""From series to detections, of events and of points. A case is a series."""
+"""From series to each method's detections at every threshold, by event and by point. A case is a series."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,10 @@ from betastar.core.grouping import coded, grouped
 from betastar.core.matching.events import alarm_changes
 from betastar.core.threads import mapped
 from betastar.core.thresholds.sweep import Sweep
-from betastar.counting.events.false_stretches import false_stretches
+from betastar.counting.events.places import event_targets, false_stretches
 from betastar.counting.events.timeline import Timeline
 from betastar.errors import InputError
 from betastar.model.counts.table import Key
-from betastar.model.counts.targets import Targets
 from betastar.model.detections import Detections, DetectionSet
 from betastar.model.leaderboard import NoPositivesError
 from betastar.model.scored import Items, Measure, Measured
@@ -24,19 +24,29 @@ from betastar.model.thresholds import ThresholdRule
 from betastar.readers.series import SeriesSet
 from betastar.readers.series.series import Series
 from betastar.spelling import option
-from betastar.words import counted, listed, quoted, typed
+from betastar.words import counted, listed, quoted
 
 _SAMPLE = 2**14
 _HEEDLESS_BETA = 1e4
 """Past it, one more false alarm may be lost in the rounding of F_β, so that the laxest threshold can win."""
 
 
+class _Units(NamedTuple):
+    of_delay: str
+    """As a heading ends."""
+    per: str
+    """What the rate of false alarms refers to."""
+    period: float
+    """That, in units of delay."""
+    rate_key: str
+
+
 def event_detections(
-    found: SeriesSet, rule: ThresholdRule, alarm_size: float | None = None, is_resampled: bool = False
+    read: SeriesSet, rule: ThresholdRule, alarm_size: float | None = None, is_resampled: bool = False
 ) -> DetectionSet:
     if alarm_size is not None and not 1 <= alarm_size < np.inf:
         raise InputError(f"{option('alarm_size')} is {alarm_size:g}. Give a number of rows, from 1 up.")
-    line, methods = Timeline(found.series), tuple(found.series[0].scores)
+    line, methods = Timeline(read.series), tuple(read.series[0].scores)
     if not len(line.positives):
         raise NoPositivesError(
             f"{line.series[0].truth_column.place}: No row of any series is positive, so there is no event to "
@@ -46,24 +56,23 @@ def event_detections(
     groups = grouped([series.group for series in line.series])
     detect = partial(_detect, line, rule, [key for key, _ in groups] or [{}], size, is_resampled)
     events, points = zip(*mapped(detect, methods, len(line.truth)), strict=True)
-    unit, per, period = _units(line.series[0])
-    rate_key = f"false_alarms_per_{per.replace(',', '').replace(' ', '_')}"
+    units = _units(line.series[0])
 
     def measure(method: int, series: Ints, threshold: float | None) -> Measured:
         delays = _delays(line, rule, points[method].positives, series, threshold)
         alarms = events[method].alarms
         raised = rule.reaches(alarms.score, threshold) & np.isin(alarms.case, series)
-        duration = float(line.durations[series].sum()) / period
+        duration = float(line.durations[series].sum()) / units.period
         return {
             "median_delay": float(np.median(delays)) if len(delays) else None,
             "max_delay": float(delays.max()) if len(delays) else None,
-            rate_key: int(alarms.weights()[raised].sum()) / duration if duration else None,
+            units.rate_key: int(alarms.weights()[raised].sum()) / duration if duration else None,
         }
 
     measures = [
-        Measure("median_delay", f"Median delay{unit}", "g", best="low"),
-        Measure("max_delay", f"Longest delay{unit}", "g", best="low"),
-        Measure(rate_key, f"FP per {per}", ".3g", best="low"),
+        Measure("median_delay", f"Median delay{units.of_delay}", "g", best="low"),
+        Measure("max_delay", f"Longest delay{units.of_delay}", "g", best="low"),
+        Measure(units.rate_key, f"FP per {units.per}", ".3g", best="low"),
     ]
     is_clustered = line.series[0].cluster is not None
     return DetectionSet(
@@ -75,9 +84,9 @@ def event_detections(
         clusters=coded([series.cluster for series in line.series])[1] if is_clustered else None,
         measures=measures,
         measure=measure,
-        source=found.source,
+        source=read.source,
         notes=tuple(_notes(line)),
-        targets=partial(_targets, line, size),
+        targets=partial(event_targets, line, size),
         false_alarms=partial(false_stretches, line, rule, size),
         parts="point",
         scores=lambda method: [line.scores(methods[method])[rows] for rows in (line.truth, ~line.truth)],
@@ -98,20 +107,23 @@ def _detect(
     peaks = np.maximum.reduceat(on_positives, line.events)
     can_find = None if can_flag is None else can_flag[line.positives]
     findable = None if can_find is None else np.logical_or.reduceat(can_find, line.events)
+
     # A threshold is chosen among the scores of the events' rows, so lower rows matter only to one that was
     # fixed, or that a resample takes from another method.
     lowest = on_positives.min()
-    minds_every_alarm = not (rule.aim and (rule.aim.average or rule.aim.beta > _HEEDLESS_BETA))
-    if len(groups) == 1 and minds_every_alarm:
+    may_choose_lax = rule.aim is not None and (rule.aim.average or rule.aim.beta > _HEEDLESS_BETA)
+    if len(groups) == 1 and not may_choose_lax:
         lowest = max(lowest, _too_lax(line, scores, peaks.min(), size))
-    matters = (scores >= lowest) | (is_resampled and rule.aim is not None)
+    matters = np.ones(len(scores), bool) if is_resampled and rule.aim else scores >= lowest
     if can_flag is not None:
         matters &= can_flag
     for group in groups:
         if fixed := rule.given(method, group, has_positives=False):
             matters |= rule.flags(given, fixed.threshold)
+
     rows = np.flatnonzero(matters)
     scores, is_true = scores[rows], line.truth[rows]
+    # A gap after each series keeps an alarm from running on into the next.
     changes = alarm_changes(rows + line.series_of(rows), scores, is_true, size)
     changing, false = np.flatnonzero(changes), np.flatnonzero(~is_true)
     negatives = np.diff(line.starts) - np.diff(line.positives.searchsorted(line.starts))
@@ -143,11 +155,14 @@ def _too_lax(line: Timeline, scores: Array, all_found: float, size: float) -> np
 def _can_flag(scores: Array, rule: ThresholdRule) -> Bools | None:
     """The rows that some threshold flags, if not all. Those that a method warms up on have no score."""
     # The first few scores usually show that they are not flags.
-    are_flags = all((np.isnan(some) | (some == 0) | (some == 1)).all() for some in (scores[:1000], scores))
-    if are_flags and rule.aim:
+    if rule.aim and _are_flags(scores[:1000]) and _are_flags(scores):
         # The method has made its decisions, and flagging everything is not one of them.
         return np.asarray(scores == (rule.comparison == ">="))
     return ~np.isnan(scores) if np.isnan(scores.min()) else None
+
+
+def _are_flags(scores: Array) -> bool:
+    return bool((np.isnan(scores) | (scores == 0) | (scores == 1)).all())
 
 
 def _delays(
@@ -160,37 +175,17 @@ def _delays(
     return np.round(line.times[flagged[first]] - line.times[line.events[event]], 6)
 
 
-def _units(series: Series) -> tuple[str, str, float]:
-    """That of a delay; and that of the rate of false alarms, in words and in units of delay."""
+def _units(series: Series) -> _Units:
     if series.times is None:
-        return " (rows)", "1,000 rows", 1000
-    return (" (s)", "day", 86_400) if series.times.are_dates else ("", "unit of time", 1)
-
-
-def _targets(line: Timeline, size: float, found: Bools) -> Targets:
-    rows = line.positives[line.events]
-    case = line.series_of(rows)
-    first = rows - line.starts[case] + np.array([series.first_step for series in line.series])[case]
-    return Targets(
-        case,
-        line.lengths,
-        np.column_stack([first, first + line.lengths - 1])[:, :, None],
-        found,
-        "An event is found if any of its points is flagged. False alarms are charged by length: one for "
-        f"every {typed(size)} false {'point' if size == 1 else 'points'} of an alarm.",
-        {"match": "cover", "alarm_size": size},
-        "event",
-        "point",
-        (("step", "length"),),
-        moments=line.moments if line.series[0].time_column else None,
-    )
+        return _Units(" (rows)", "1,000 rows", 1000, "false_alarms_per_1000_rows")
+    if series.times.are_dates:
+        return _Units(" (s)", "day", 86_400, "false_alarms_per_day")
+    return _Units("", "unit of time", 1, "false_alarms_per_unit_of_time")
 
 
 def _notes(line: Timeline) -> list[str]:
     first = line.series[0]
-    late = [
-        method for series in line.series for method, scores in series.scores.items() if np.isnan(scores[0])
-    ]
+    late = [name for series in line.series for name, scores in series.scores.items() if np.isnan(scores[0])]
     time = f", and the time is {quoted(first.time_column.name)}" if first.time_column else ""
     notes = [
         f"Read {counted(len(line.truth), 'row')} in {len(line.series):,} series, with "
@@ -206,6 +201,7 @@ def _auroc(line: Timeline, rule: ThresholdRule, method: str) -> float | None:
     """By point, on a sample of each series' rows."""
     strides = [(series, len(series.truth) // _SAMPLE + 1) for series in line.series]
     scores = np.concatenate([series.scores[method][::stride] for series, stride in strides])
-    truth = np.concatenate([series.truth[::stride] for series, stride in strides])[~np.isnan(scores)]
-    scores = rule.rising(scores[~np.isnan(scores)])
+    truth = np.concatenate([series.truth[::stride] for series, stride in strides])
+    is_scored = ~np.isnan(scores)
+    truth, scores = truth[is_scored], rule.rising(scores[is_scored])
     return Sweep.of(truth, scores).auroc() if truth.any() and not truth.all() else None

@@ -52,7 +52,9 @@ class Timeline:
         """That of each series, whose last row lasts as long as a row does on average."""
         rows = np.diff(self.starts)
         spans = [series.times.values[-1] - series.times.values[0] for series in self.series if series.times]
-        return np.asarray(spans * rows / (rows - 1).clip(1) if spans else rows, np.float64)
+        if not spans:
+            return rows.astype(np.float64)
+        return np.asarray(np.multiply(spans, rows) / (rows - 1).clip(1))
 
     def scores(self, method: str) -> Array:
         return end_to_end([series.scores[method] for series in self.series])

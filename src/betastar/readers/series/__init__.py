@@ -1,10 +1,14 @@
-"""Read series: a file for each with a column a method, or a folder for each method with a file a series."""
+"""Read series: a file for each with a column a method, or a folder for each method with a file a series.
+
+Each file is read as a table of scores, by `readers.cases`. `series` cuts that into series, whose `times` must
+rise, and `folders` brings together the methods of one series.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import is_path
@@ -23,7 +27,7 @@ class SeriesSet:
     def __post_init__(self) -> None:
         first, *others = self.series
         for series in others:
-            place, other = (one.truth_column.place.rpartition(", column")[0] for one in (series, first))
+            place, other = _file(series), _file(first)
             if series.scores.keys() != first.scores.keys():
                 shared = [name for name in first.scores if all(name in one.scores for one in others)]
                 raise InputError(
@@ -39,7 +43,7 @@ class SeriesSet:
                 )
 
 
-def read_series(y_true: Any, y_score: Any, options: SeriesOptions) -> SeriesSet:
+def read_series(y_true: object, y_score: object, options: SeriesOptions) -> SeriesSet:
     """`y_true` is an array, or the heading of the truth's column. None looks for a usual heading."""
     if not (y_true is None or isinstance(y_true, str)):
         return SeriesSet(read_table(y_true, y_score, "", "", options))
@@ -47,8 +51,9 @@ def read_series(y_true: Any, y_score: Any, options: SeriesOptions) -> SeriesSet:
     return SeriesSet(list(_read(y_true, sources, options)), place_of_all(sources, folders=False))
 
 
-def _read(y_true: str | None, sources: Sequence[Any], options: SeriesOptions) -> Iterable[Series]:
-    if folders := [Path(source) for source in sources if is_path(source) and Path(source).is_dir()]:
+def _read(y_true: str | None, sources: Sequence[object], options: SeriesOptions) -> Iterable[Series]:
+    paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
+    if folders := [path for path in paths if path.is_dir()]:
         if len(folders) < len(sources):
             raise InputError(
                 f"{folders[0]} is a folder, among files. Give a folder a method, or a file a series."
@@ -65,9 +70,15 @@ def _read(y_true: str | None, sources: Sequence[Any], options: SeriesOptions) ->
     return merged(tables) if len(set(methods)) == len(methods) else list(chain.from_iterable(tables))
 
 
-def _names(sources: Sequence[Any]) -> list[str]:
+def _names(sources: Sequence[object]) -> list[str]:
     return short_names(sources) if len(sources) > 1 or is_path(sources[0]) else [""]
 
 
+def _file(series: Series) -> str:
+    return series.truth_column.place.rpartition(", column")[0]
+
+
 def _kind_of_time(series: Series) -> str:
-    return "rows" if series.times is None else "dates" if series.times.are_dates else "numbers"
+    if series.times is None:
+        return "rows"
+    return "dates" if series.times.are_dates else "numbers"

@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from betastar.errors import InputError
 from betastar.readers.cases.headings import stem
-from betastar.readers.paths import visible_files
+from betastar.readers.paths import place_of, visible_files
 from betastar.readers.series.series import Series, SeriesOptions, read_table
 from betastar.words import quoted
 
@@ -22,9 +20,10 @@ _NO_NAMES = ("", "anomaly", "outlier", "raw", "alarm")
 
 def read_folders(y_true: str | None, folders: Mapping[str, Path], options: SeriesOptions) -> Iterator[Series]:
     listings = {folder: _files(folder) for folder in folders.values()}
-    truths = {} if options.truth_file is None else _files(Path(options.truth_file))
-    if truths:
-        listings[Path(options.truth_file)] = truths
+    truths: dict[str, Path] = {}
+    if options.truth_file is not None:
+        truth_folder = Path(place_of(options.truth_file))
+        listings[truth_folder] = truths = _files(truth_folder)
     every = {name: path for files in listings.values() for name, path in files.items()}
     for folder, files in listings.items():
         if absent := [path for name, path in every.items() if name not in files]:
@@ -44,7 +43,8 @@ def read_folders(y_true: str | None, folders: Mapping[str, Path], options: Serie
 def merged(tables: Sequence[list[Series]]) -> Iterator[Series]:
     """Each series with the scores of all tables, which must agree on everything else."""
     by_part = [{series.part: series for series in table} for table in tables]
-    for part, first in {part: series for table in by_part[::-1] for part, series in table.items()}.items():
+    firsts = {part: series for table in reversed(by_part) for part, series in table.items()}
+    for part, first in firsts.items():
         if not all(part in table for table in by_part):
             raise InputError(
                 f"{first.truth_column.place}: The series {quoted(part)} is not in every method's file. "
@@ -84,8 +84,10 @@ def _files(folder: Path) -> dict[str, Path]:
         stems = [path.stem for path in paths]
     files: dict[str, Path] = {}
     for name, path in zip(stems, paths, strict=True):
-        if (twin := files.setdefault((path.relative_to(folder).parent / name).as_posix(), path)) != path:
-            raise InputError(f"{twin} and {path.name} stand for the same series. Keep one of them.")
+        series = (path.relative_to(folder).parent / name).as_posix()
+        if series in files:
+            raise InputError(f"{files[series]} and {path.name} stand for the same series. Keep one of them.")
+        files[series] = path
     return files
 
 
@@ -97,10 +99,11 @@ def _check_same(first: Series, other: Series) -> None:
             f"has {len(first.truth):,}. {remedy}"
         )
     if first.times and other.times and first.time_column and other.time_column:
-        for row in np.flatnonzero(first.times.values != other.times.values)[:1].tolist():
+        differs = first.times.values != other.times.values
+        if differs.any():
+            row = int(differs.argmax())
             cause = f"The time is {other.moment(row)}, and in {first.time_column.place} {first.moment(row)}."
             raise other.time_column.error(row, f"{cause} {remedy}")
-    for row in np.flatnonzero(first.truth != other.truth)[:1].tolist():
-        raise other.truth_column.error(
-            row, f"The truth differs from that in {first.truth_column.place}. {remedy}"
-        )
+    if (differs := first.truth != other.truth).any():
+        cause = f"The truth differs from that in {first.truth_column.place}."
+        raise other.truth_column.error(int(differs.argmax()), f"{cause} {remedy}")

@@ -1,8 +1,9 @@
 """One series, with its truth and each method's scores, from a table or from arrays."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from betastar.model.arguments import several
 from betastar.model.counts.table import Key
 from betastar.readers.cases import CaseOptions, read_scores
 from betastar.readers.cases.columns import CaseColumn
+from betastar.readers.cases.options import Heading, ScoreOf, Spelling
+from betastar.readers.cases.truth import Truth
 from betastar.readers.cells import Cells, numbered
 from betastar.readers.series.times import TIME_HEADING, Times, read_times
 from betastar.spelling import option
@@ -27,20 +30,20 @@ FOLDER = "folder"
 class SeriesOptions:
     """Columns go by their headings. Beside arrays, they are arrays."""
 
-    time: Any = None
+    time: object = None
     time_format: str | None = None
     convention: str | None = None
-    series: Any = None
-    by: Any = None
-    cluster: Any = None
+    series: object = None
+    by: object = None
+    cluster: object = None
     methods: str | Sequence[str] = ()
     pos_label: object = None
     neg_label: object = None
-    truth_file: Any = None
+    truth_file: object = None
     header: int | str | None = None
     keep: str | Sequence[str] = ()
-    spelling: Literal["exact", "loose"] | None = None
-    score_of: Literal["positive", "predicted"] | None = None
+    spelling: Spelling | None = None
+    score_of: ScoreOf | None = None
     encoding: str = "utf-8-sig"
     sheet: str | None = None
 
@@ -69,60 +72,80 @@ class Series:
         return self.time_column.cells.at(row) if self.time_column else self.truth_column.where(row)
 
 
-def read_table(y_true: Any, source: Any, name: str, folder: str, options: SeriesOptions) -> list[Series]:
+class _Columns(NamedTuple):
+    """Those beside the truth and the scores."""
+
+    time: CaseColumn | None
+    series: CaseColumn | None
+    cluster: CaseColumn | None
+    by: Sequence[CaseColumn]
+
+
+def read_table(
+    y_true: object, source: object, name: str, folder: str, options: SeriesOptions
+) -> list[Series]:
     """The series of one table."""
     has_headings = y_true is None or isinstance(y_true, str)
-    options = _by_convention(options, has_headings)
-    roles = _roles(options, has_headings)
-    headings = [heading for heading in roles.values() if has_headings and heading != FOLDER]
-    found = read_scores(y_true, source, _case_options(options, roles, headings))
-    (task,), truth = found.tasks(), found.truth.columns[0]
-    notes = tuple(note.text for note in found.remarks if note.topic != "overview")
-    if has_headings:
-        in_folder = CaseColumn(FOLDER, Cells.constant(folder, len(truth)), FOLDER)
-        kept = {FOLDER: in_folder, **found.truth.extra}
-        columns = {role: kept[heading] for role, heading in roles.items() if heading in kept}
-    else:
-        columns = {role: _column(role, values, len(truth)) for role, values in roles.items()}
+    options = _completed(options, has_headings)
+    cases = read_scores(y_true, source, _case_options(options, has_headings))
+    [task], truth = cases.tasks(), replace(cases.truth.columns[0], ids=())
+    columns = _by_headings(cases.truth, folder, options) if has_headings else _of_arrays(len(truth), options)
+    notes = [note.text for note in cases.remarks if note.topic != "overview"]
     if options.convention == "nab":
-        notes += ("Left out the probation of each series, as NAB does: its first 15%, and at most 750 rows.",)
+        notes.append(
+            "Left out the probation of each series, as NAB does: its first 15%, and at most 750 rows."
+        )
     series = []
-    for part, rows in _parts(columns.pop("series", None)):
+    for part, rows in _parts(columns.series):
         probation = 0
         if options.convention == "nab":
             rows = np.arange(len(truth)) if rows is None else rows
             probation = min(len(rows) * 15 // 100, 750)
             rows = rows[probation:]
-        cut = {role: column.take(rows) for role, column in columns.items()}
-        time, cluster = cut.pop("time", None), cut.pop("cluster", None)
         some = slice(None) if rows is None else rows
+        time = columns.time.take(rows) if columns.time else None
         series.append(
             Series(
-                name,
-                part,
-                task.truth[some],
-                {method: scores[some] for method, scores in task.scores.items()},
-                replace(truth, ids=()).take(rows),
-                time,
-                read_times(time, options.time_format) if time else None,
-                {column.name: _constant(column) for column in cut.values()},
-                _constant(cluster) if cluster else None,
-                notes,
-                probation,
+                table=name,
+                part=part,
+                truth=task.truth[some],
+                scores={method: scores[some] for method, scores in task.scores.items()},
+                truth_column=truth.take(rows),
+                time_column=time,
+                times=read_times(time, options.time_format) if time else None,
+                group={column.name: _constant(column.take(rows)) for column in columns.by},
+                cluster=_constant(columns.cluster.take(rows)) if columns.cluster else None,
+                notes=tuple(notes),
+                first_step=probation,
             )
         )
     return series
 
 
-def _case_options(options: SeriesOptions, roles: Mapping[str, Any], headings: Sequence[str]) -> CaseOptions:
+def _completed(options: SeriesOptions, has_headings: bool) -> SeriesOptions:
+    """With what was left open filled in. Afterwards a `time` of None is no time."""
+    if options.convention not in (None, "nab"):
+        raise InputError(f"{option('convention')} is {quoted(str(options.convention))}. The only one is nab.")
+    if options.convention == "nab" and has_headings:
+        options = replace(options, methods=options.methods or "anomaly_score")
+    if isinstance(options.time, str) and options.time == "none":
+        return replace(options, time=None)
+    # NAB goes by rows, since one of its series repeats an hour.
+    if options.time is None and has_headings and options.convention is None:
+        return replace(options, time=TIME_HEADING)
+    return options
+
+
+def _case_options(options: SeriesOptions, has_headings: bool) -> CaseOptions:
     """Files apart are joined by their times, where those are named."""
-    is_joined = options.truth_file is not None and isinstance(roles.get("time"), str)
+    is_joined = options.truth_file is not None and isinstance(options.time, str)
+    wanted = [options.time, options.series, options.cluster, *several(options.by)] if has_headings else []
     return CaseOptions(
         pos_label=options.pos_label,
         neg_label=options.neg_label,
-        id=[roles[role] for role in ("series", "time") if role in roles] if is_joined else "none",
+        id=[*several(options.series), options.time] if is_joined else "none",
         methods=options.methods,
-        extra=headings,
+        extra=[_heading(given) for given in wanted if given is not None and _heading(given) != FOLDER],
         header=options.header,
         keep=options.keep,
         spelling=options.spelling,
@@ -134,36 +157,35 @@ def _case_options(options: SeriesOptions, roles: Mapping[str, Any], headings: Se
     )
 
 
-def _by_convention(options: SeriesOptions, has_headings: bool) -> SeriesOptions:
-    """It fills in what was left open. NAB goes by rows, since one of its series repeats an hour."""
-    if options.convention is None:
-        return options
-    if options.convention != "nab":
-        raise InputError(f"{option('convention')} is {quoted(str(options.convention))}. The only one is nab.")
-    methods = options.methods or ("anomaly_score" if has_headings else ())
-    return replace(options, methods=methods, time="none" if options.time is None else options.time)
+def _heading(given: object) -> Heading:
+    return given if isinstance(given, re.Pattern) else str(given)
 
 
-def _roles(options: SeriesOptions, has_headings: bool) -> dict[str, Any]:
-    roles = {"time": options.time, "series": options.series, "cluster": options.cluster}
-    if isinstance(options.time, str) and options.time == "none":
-        roles["time"] = None
-    elif options.time is None and has_headings:
-        roles["time"] = TIME_HEADING
-    if has_headings:
-        roles |= {f"by {heading}": heading for heading in several(options.by)}
-    else:
-        roles["group"] = options.by
-    return {role: given for role, given in roles.items() if given is not None}
+def _by_headings(truth: Truth, folder: str, options: SeriesOptions) -> _Columns:
+    columns = {FOLDER: CaseColumn(FOLDER, Cells.constant(folder, len(truth)), FOLDER), **truth.extra}
+    time, series, cluster = (
+        None if given is None else columns.get(_heading(given))
+        for given in (options.time, options.series, options.cluster)
+    )
+    return _Columns(time, series, cluster, [columns[str(heading)] for heading in several(options.by)])
 
 
-def _column(role: str, values: Any, length: int) -> CaseColumn:
-    array = np.asarray(values)
-    if array.shape != (length,):
-        raise InputError(f"The {role} must be an array with a value for each of the truth's {length:,} rows.")
-    if array.dtype.kind == "m":
-        array = np.datetime64(0, "s") + array
-    return CaseColumn(role, Cells(array.astype("M8[us]") if array.dtype.kind == "M" else array), role)
+def _of_arrays(length: int, options: SeriesOptions) -> _Columns:
+    def column(name: str, values: object) -> CaseColumn | None:
+        if values is None:
+            return None
+        array = np.asarray(values)
+        if array.shape != (length,):
+            raise InputError(
+                f"The {name} must be an array with a value for each of the truth's {length:,} rows."
+            )
+        if array.dtype.kind == "m":
+            array = np.datetime64(0, "s") + array
+        return CaseColumn(name, Cells(array.astype("M8[us]") if array.dtype.kind == "M" else array), name)
+
+    time, series = column("time", options.time), column("series", options.series)
+    cluster, group = column("cluster", options.cluster), column("group", options.by)
+    return _Columns(time, series, cluster, [group] if group else [])
 
 
 def _parts(column: CaseColumn | None) -> Iterator[tuple[str, Ints | None]]:
@@ -178,16 +200,16 @@ def _parts(column: CaseColumn | None) -> Iterator[tuple[str, Ints | None]]:
             f"{column.place}: It makes {len(column.texts):,} series, and the limit is {SERIES_LIMIT:,}. "
             f"Give {option('series')} a column that is the same on all rows of a series."
         )
-    numbers = numbered([column.cells], len(column))
-    for rows in rows_by_code(numbers):
+    for rows in rows_by_code(numbered([column.cells], len(column))):
         yield column.cells.at(int(rows[0])), rows
 
 
 def _constant(column: CaseColumn) -> str:
     codes, texts = column.codes, column.texts
     if len(texts) > 1:
+        row = int((codes != codes[0]).argmax())
         raise column.error(
-            row := int((codes != codes[0]).argmax()),
+            row,
             f"It changes to {quoted(column.cells.at(row))} within a series. Groups and clusters are made of "
             "whole series.",
             Answer({"series": column.name}, "it tells the series apart"),

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,13 @@ from betastar.readers.numbers import read_numbers
 from betastar.spelling import option
 from betastar.words import quoted
 
+if TYPE_CHECKING:
+    import polars as pl
+
 TIME_HEADING = re.compile("timestamp|datetime|time|date")
 BY_ROWS = Answer({"time": "none"}, "take the rows as they come")
 _NUMBER = "number"
-_CLOCK = re.compile(r"\d+:\d+(:\d+(\.\d+)?)?( ?)")
+_CLOCK = re.compile(r"\d+:\d+(?P<seconds>:\d+(?P<fraction>\.\d+)?)?(?P<space> ?)")
 _HALF_DAY = re.compile("[ap]m$", re.IGNORECASE)
 _DIGITS_OF_DATES = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _LATEST = 1e30
@@ -109,8 +112,9 @@ def _forms(text: str) -> list[str]:
         return [""]
     if clock:
         hour, half = ("%I", "%p") if _HALF_DAY.search(text) else ("%H", "")
-        seconds = ":%S.%f" if clock[2] else ":%S" if clock[1] else ""
-        time = f"{hour}:%M{seconds}{clock[3]}{half}"
+        seconds = ":%S" if clock["seconds"] else ""
+        fraction = ".%f" if clock["fraction"] else ""
+        time = f"{hour}:%M{seconds}{fraction}{clock['space']}{half}"
     month = "%B" if re.search("[A-Za-z]", date) else "%m"
     year = "%Y" if re.search(r"\d{4}", date) else "%y"
     orders = [("%d", month, year), (month, "%d", year)]
@@ -139,13 +143,13 @@ def _by_pattern(cells: Cells, pattern: str) -> Times:
     return Times(values, are_dates=True)
 
 
-def _texts(cells: Cells) -> Any:
+def _texts(cells: Cells) -> "pl.Series":
     import polars as pl
 
-    return cells.values.str.strip_chars() if isinstance(cells, SeriesCells) else pl.Series(cells.text)
+    return pl.Series(cells.values.str.strip_chars() if isinstance(cells, SeriesCells) else cells.text)
 
 
-def _dates(texts: Any, form: str) -> Times:
+def _dates(texts: "pl.Series", form: str) -> Times:
     import polars as pl
 
     # polars has a spelling of its own for fractions of a second, which some rows may lack.

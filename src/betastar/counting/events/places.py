@@ -1,15 +1,36 @@
-"""Where the false alarms of series lie, at the thresholds in use."""
+"""Where the events of series lie, and the false alarms at the thresholds in use."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 
-from betastar.core.arrays import Ints
+from betastar.core.arrays import Bools, Ints
 from betastar.core.matching.cover import false_alarms
 from betastar.counting.events.timeline import Timeline
 from betastar.model.counts.false_alarms import MOST_LISTED, FalseAlarm
+from betastar.model.counts.targets import Targets
 from betastar.model.thresholds import ThresholdRule
+from betastar.words import typed
+
+
+def event_targets(line: Timeline, size: float, found: Bools) -> Targets:
+    rows = line.positives[line.events]
+    case = line.series_of(rows)
+    first = rows - line.starts[case] + np.array([series.first_step for series in line.series])[case]
+    return Targets(
+        case,
+        line.lengths,
+        np.column_stack([first, first + line.lengths - 1])[:, :, None],
+        found,
+        "An event is found if any of its points is flagged. False alarms are charged by length: one for "
+        f"every {typed(size)} false {'point' if size == 1 else 'points'} of an alarm.",
+        {"match": "cover", "alarm_size": size},
+        "event",
+        "point",
+        (("step", "length"),),
+        moments=line.moments if line.series[0].time_column else None,
+    )
 
 
 def false_stretches(
@@ -29,8 +50,8 @@ def false_stretches(
         for at in np.flatnonzero(charged):
             first, last = int(starts[at]), int(stops[at]) - 1
             moments = (series.moment(first), series.moment(last)) if series.time_column else None
-            steps = [first + series.first_step], [last + series.first_step]
-            yield FalseAlarm(method, case, 0, int(outside[at]), int(charged[at]), *steps, moments)
+            start, end = first + series.first_step, last + series.first_step
+            yield FalseAlarm(method, case, 0, int(outside[at]), int(charged[at]), [start], [end], moments)
 
     listed: list[FalseAlarm] = []
     for method, cases, threshold in in_use:
