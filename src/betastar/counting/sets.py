@@ -31,7 +31,7 @@ def set_table(
     """
     coder = Coder[str]()
 
-    def listed(sets: Iterable[set[Item]]) -> _Items:
+    def items_of(sets: Iterable[set[Item]]) -> _Items:
         """Each set is dropped before the next is made, which is much faster than keeping them all."""
         if class_of is None:
             case = np.arange(len(truth)).repeat(np.fromiter(map(len, sets), np.intp))
@@ -43,9 +43,9 @@ def set_table(
             names += map(class_of, items)
         return _Items(np.arange(len(truth)).repeat(sizes), coder(names))
 
-    true, true_classes = listed(map(set, truth)), sorted(coder.distinct)
+    true, true_classes = items_of(map(set, truth)), sorted(coder.distinct)
     entries = [
-        _entries(true, listed(map(set, given)), listed(map(set.intersection, map(set, truth), given)))
+        _entries(true, items_of(map(set, given)), items_of(map(set.intersection, map(set, truth), given)))
         for given in methods.values()
     ]
     # A set has no order, so the classes go by name: the truth's, and then those that only a method has.
@@ -53,7 +53,7 @@ def set_table(
     if classes:
         places = positions(classes)
         renumbered = np.array([places.get(name, -1) for name in coder.distinct], np.int64)
-        entries = [_with_classes(found, renumbered) for found in entries]
+        entries = [_with_classes(counts, renumbered) for counts in entries]
     outcomes = CellCounts.of_entries(entries, len(truth), len(classes) or 1)
     return CountTable(tuple(methods), outcomes, classes, average="micro", matched="sets")
 
@@ -61,10 +61,9 @@ def set_table(
 def _entries(true: _Items, given: _Items, hits: _Items) -> CountEntries:
     """Each true item is a miss, and each given one a false alarm, until a hit takes back one of both."""
     case, class_ = map(np.concatenate, zip(true, given, hits, strict=True))
-    tp_fp_fn = np.array([[0, 0, 1], [0, 1, -1], [1, 0, -1]], np.int8)
-    return CountEntries(
-        case, class_, *tp_fp_fn.repeat([len(true.case), len(given.case), len(hits.case)], axis=1)
-    )
+    sizes = [len(true.case), len(given.case), len(hits.case)]
+    tp, fp, fn = (np.array(steps, np.int8).repeat(sizes) for steps in ([0, 0, 1], [0, 1, -1], [1, 0, -1]))
+    return CountEntries(case, class_, tp, fp, fn)
 
 
 def _with_classes(entries: CountEntries, renumbered: Ints) -> CountEntries:

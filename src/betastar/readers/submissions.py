@@ -44,17 +44,18 @@ def read_entries(
     )
 
 
-def named_sources(source: Any, truth_file: Any) -> dict[str, Any]:
+def named_sources(source: object, truth_file: object) -> dict[str, Any]:
     """From one source or several, or from paths by their names. A folder stands for the files in it."""
     if isinstance(source, Mapping) and source and all(map(is_path, source.values())):
         return {str(name): path for name, path in source.items()}
     sources = []
     for given in listed_sources(source):
-        # An empty folder stands for itself, and fails when it is read, as one entry.
-        sources += (_files_in(Path(given), truth_file) if _is_folder(given) else []) or [given]
+        files = _files_in(Path(given), truth_file) if _is_folder(given) else []
+        sources += files or [given]  # An empty folder stands for itself, and fails as one entry.
     if len(sources) == 1 and _is_folder(sources[0]):
         raise InputError(f"{sources[0]} holds no predictions. Give a file for each method, or their folder.")
-    sources = listed_sources(sources) if all(map(is_path, sources)) else sources
+    if all(map(is_path, sources)):
+        sources = listed_sources(sources)  # A file may have been given beside its folder.
     return dict(zip(_names(sources), sources, strict=True))
 
 
@@ -68,7 +69,7 @@ def _names(sources: list[Any]) -> list[str]:
     return [short[path] for path in sources] if len(set(short.values())) == len(sources) else names
 
 
-def check_no_file(y_true: Any) -> None:
+def check_no_file(y_true: object) -> None:
     """The truth's file is easily given in place of the truth's column."""
     names_file = isinstance(y_true, str) and "." in y_true and os.path.isfile(y_true)  # noqa: PTH113
     if names_file or isinstance(y_true, os.PathLike):
@@ -78,13 +79,13 @@ def check_no_file(y_true: Any) -> None:
         )
 
 
-def _is_folder(source: Any) -> bool:
-    return is_path(source) and str(source) != "-" and os.path.isdir(source)  # noqa: PTH112
+def _is_folder(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and str(source) != "-" and os.path.isdir(source)  # noqa: PTH112
 
 
-def _files_in(folder: Path, truth_file: Any) -> list[Path]:
+def _files_in(folder: Path, truth_file: object) -> list[Path]:
     """At any depth, since teams often send one folder each. The truth may lie among them."""
-    truth = Path(truth_file).resolve() if is_path(truth_file) else None
+    truth = Path(truth_file).resolve() if isinstance(truth_file, str | os.PathLike) else None
     return [
         path
         for path in sorted(visible_files(folder))
