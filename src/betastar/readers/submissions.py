@@ -80,12 +80,12 @@ def check_no_file(y_true: object) -> None:
 
 
 def _is_folder(source: object) -> bool:
-    return isinstance(source, str | os.PathLike) and str(source) != "-" and os.path.isdir(source)  # noqa: PTH112
+    return is_path(source) and str(source) != "-" and os.path.isdir(source)  # noqa: PTH112
 
 
 def _files_in(folder: Path, truth_file: object) -> list[Path]:
     """At any depth, since teams often send one folder each. The truth may lie among them."""
-    truth = Path(truth_file).resolve() if isinstance(truth_file, str | os.PathLike) else None
+    truth = Path(truth_file).resolve() if is_path(truth_file) else None
     return [
         path
         for path in sorted(visible_files(folder))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from betastar.core.arrays import Ints
 from betastar.errors import Answer, InputError
-from betastar.model.arguments import FilePath, several
+from betastar.model.arguments import FilePath, is_path, several
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import Role, is_known, role_of
 from betastar.readers.cases.options import CaseOptions
@@ -140,7 +139,7 @@ def _storage_as_numbers(cells: Row) -> str:
 
 def _table(source: object, words: _Words, options: CaseOptions) -> Table:
     """The one table of a source."""
-    if options.has_items and isinstance(source, str | PathLike) and is_json(source):
+    if options.has_items and is_path(source) and is_json(source):
         return _of_items(records.parse(decode(read_bytes(source), options.encoding)), words.is_header)
     tables = read_tables(
         source, words.is_header, encoding=options.encoding, sheet=options.sheet, storage=words.storage

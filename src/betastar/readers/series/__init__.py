@@ -7,7 +7,6 @@ rise, and `folders` brings together the methods of one series.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 
 from betastar.errors import Answer, InputError
@@ -52,7 +51,7 @@ def read_series(y_true: object, y_score: object, options: SeriesOptions) -> Seri
 
 
 def _read(y_true: str | None, sources: Sequence[object], options: SeriesOptions) -> Iterable[Series]:
-    paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
+    paths = [Path(source) for source in sources if is_path(source)]
     if folders := [path for path in paths if path.is_dir()]:
         if len(folders) < len(sources):
             raise InputError(
