@@ -109,11 +109,44 @@ def test_a_file_that_is_missing_is_named(cli, files):
 
 def test_each_group_keeps_its_own(cli, files):
     first, second, saved = files
-    assert 'no threshold for line "x"' in cli.refusal("scores", second, "--thresholds", saved, "--by", "line")
     cli.output("scores", first, "--by", "line", "--save-thresholds", saved)
     found = cli.json("scores", second, "--thresholds", saved, "--by", "line", "--method", "elm")
     assert [each["threshold"] for each in found["scorers"]] == [70, 55]
     assert "the whole set" in cli.refusal("scores", second, "--thresholds", saved)
+
+
+def test_the_threshold_of_the_whole_set_is_proved_in_each_group(cli, files):
+    first, second, saved = files
+    proof = "--thresholds", saved, "--by", "line", "--require-recall", 0.01, "--format", "json"
+    done = cli.run("scores", second, *proof)
+    outcomes = json.loads(done.stdout)["requirement"]["outcomes"]
+    assert {(row["group"]["line"], row["method"]): row["outcome"] for row in outcomes} == {
+        ("x", "ash"): "pass",
+        ("x", "elm"): "fail",
+        ("y", "ash"): "pass",
+        ("y", "elm"): "pass",
+    }
+    assert done.exit_code == 1
+    assert "these very cases" in cli.refusal("scores", first, *proof)
+
+
+def test_a_threshold_holds_within_its_group_and_in_no_other():
+    truth, scores = [1, 1, 1, 1, 0], [0.2, 0.4, 0.6, 0.8, 0.1]
+    line, shift = [*"xxyyy"], [*"dndnn"]
+    saved = rank_scores(truth, scores, by={"line": line})
+    finer = rank_scores(truth, scores, by={"shift": shift, "line": line}, thresholds=saved)
+    assert [scorer.threshold for scorer in finer.scorers] == [0.2, 0.2, 0.6, 0.6]
+    for other in ({"shift": shift}, {"line": [*"xxzzz"], "shift": shift}):
+        with pytest.raises(InputError, match="has no threshold for"):
+            rank_scores(truth, scores, by=other, thresholds=saved)
+
+
+@pytest.mark.parametrize("column", ["line", "class"])
+def test_the_thresholds_of_classes_hold_in_each_group(column):
+    truth, scores = [*"aabb"], {"mine": np.array([[0.9, 0.1], [0.7, 0.3], [0.4, 0.6], [0.2, 0.8]])}
+    saved = rank_scores(truth, scores, each_class=True)
+    found = rank_scores(truth, scores, by={column: [*"abab"]}, thresholds=saved)
+    assert [scorer.threshold for scorer in found.scorers] == [0.7, 0.6, 0.7, 0.6]
 
 
 def test_only_a_thresholds_file_that_is_not_in_use_is_replaced(cli, files, tmp_path):

@@ -61,7 +61,7 @@ class DetectionSet:
     """The unit of which the first one's positives consist, as events do of points. Its scores can be
     thresholds too, and it decides among those that are equally good. The positives are then independent."""
     scores: Callable[[int], Sequence[Array]] | None = None
-    """A method's scores for its fingerprint, if its detections do not hold the same ones under every rule."""
+    """A method's scores on the true rows and on the others, if its detections depend on the options."""
     class_measures: Callable[[int, Ints], Mapping[str, Floats]] = field(default=lambda *_: {})
     """The measures of each class apart, for a method and the cases of a group."""
     auroc: Callable[[int], float | None] = field(default=lambda _: None)

@@ -25,6 +25,8 @@ Choose = Literal["recall", "best-f"]
 Setting = bool | int | float | str | list[str]
 ByHand = SupportsFloat | Mapping[str, float] | Series | None
 """One threshold for all methods, or each one's by its name."""
+_Pairs = frozenset[tuple[str, str]]
+"""A group's columns with their values, in any order."""
 FORMAT, VERSION = "betastar thresholds", 2
 """How a thresholds file begins."""
 
@@ -123,42 +125,61 @@ class Thresholds:
     """For each method, that of the truth and its scores."""
     place: str = field(default="The thresholds", compare=False)
 
-    def of(self, method: str, group: Key | None = None) -> Threshold:
-        """That of a method, in a group such as {"category": "tile"}."""
-        if entry := self._by_key.get((method, frozenset((group or {}).items()))):
+    def of(self, method: str, group: Key | None = None, each_class: bool = False) -> Threshold:
+        """That of a method, in a group such as {"category": "tile"}, whose last key may be its class.
+
+        One that was set for the whole set, or for a larger group, holds for each group and class within it.
+        A class that the others were chosen without is never flagged.
+        """
+        group = group or {}
+        if entry := self._by_key.get((method, frozenset(group.items()))):
             return entry
+        pairs, class_ = _without_class(group, each_class)
+        larger = frozenset((column, value) for column, value in pairs if column in self._columns)
+        by_class = self._by_group.get((method, larger), {})
+        if None in by_class:
+            return by_class[None]
+        if by_class and each_class:
+            return by_class.get(class_) or Threshold(method, group, None)
+        raise self._lacking(method, group)
+
+    def _lacking(self, method: str, group: Key) -> InputError:
         groups = [_named(entry.group) for entry in self.entries if entry.method == method]
         if not groups:
-            raise InputError(
+            return InputError(
                 f"{self.place}: the method {quoted(method)} has no threshold. There is one for "
                 f"{listed(entry.method for entry in self.entries)}. Name it as when they were chosen, "
                 "or leave it out."
             )
         same = option("by")
-        if self._with_classes:
+        if self._has_classes:
             same += f" and {option('each_class')}"
-        raise InputError(
-            f"{self.place}: {quoted(method)} has no threshold for {_named(group or {})}, only for "
+        return InputError(
+            f"{self.place}: {quoted(method)} has no threshold for {_named(group)}, only for "
             f"{some(groups, most=5)}. Use the same {same} as when they were chosen, or choose them again."
         )
 
-    def of_class(self, method: str, group: Key) -> Threshold | None:
-        """That of a class, which is the group's last key; or else the one that holds for all classes.
-
-        A class that the others were chosen without is never flagged. None if the method or group is unknown.
-        """
-        whole = method, frozenset(list(group.items())[:-1])
-        entry = self._by_key.get((method, frozenset(group.items()))) or self._by_key.get(whole)
-        return entry or (Threshold(method, group, None) if whole in self._with_classes else None)
+    @property
+    def _has_classes(self) -> bool:
+        return self.counting is not None and self.counting.each_class
 
     @cached_property
-    def _by_key(self) -> dict[object, Threshold]:
+    def _by_key(self) -> dict[tuple[str, _Pairs], Threshold]:
         return {(entry.method, frozenset(entry.group.items())): entry for entry in self.entries}
 
     @cached_property
-    def _with_classes(self) -> set[object]:
-        entries = self.entries if self.counting and self.counting.each_class else ()
-        return {(entry.method, frozenset(list(entry.group.items())[:-1])) for entry in entries}
+    def _by_group(self) -> dict[tuple[str, _Pairs], dict[str | None, Threshold]]:
+        """For each method and group, that of each class, or under None the one for all."""
+        found: dict[tuple[str, _Pairs], dict[str | None, Threshold]] = {}
+        for entry in self.entries:
+            pairs, class_ = _without_class(entry.group, self._has_classes)
+            found.setdefault((entry.method, pairs), {})[class_] = entry
+        return found
+
+    @cached_property
+    def _columns(self) -> set[str]:
+        """Those by which the cases were grouped."""
+        return {column for _, pairs in self._by_group for column, _ in pairs}
 
 
 @dataclass(frozen=True)
@@ -248,11 +269,10 @@ class ThresholdRule:
         """The threshold that was fixed beforehand. None if it is to be chosen."""
         fixed = self.fixed
         if isinstance(fixed, Thresholds):
-            if self.counting.each_class and (entry := fixed.of_class(method, group)):
-                return entry
-            entry = fixed.of(method, group)
+            entry = fixed.of(method, group, self.counting.each_class)
             had_positives = entry.counts.get("tp") or entry.counts.get("fn")
-            if entry.threshold is None and has_positives and not had_positives:
+            is_lacking = entry.threshold is None and has_positives and not had_positives
+            if is_lacking and not self.counting.each_class:
                 raise InputError(
                     f"{fixed.place}: {quoted(method)} has no threshold for {_named(group)}, where there was "
                     "nothing to find. Choose the thresholds on cases that hold positives."
@@ -330,6 +350,14 @@ def _check_fit(thresholds: Thresholds, command: str, comparison: Comparison) -> 
         if comparison == ">=":
             raise InputError(cause, Answer({"lower_is_positive": True}, "flag low scores"))
         raise InputError(f"{cause} Leave out {option('lower_is_positive', True)}.")
+
+
+def _without_class(group: Key, has_class: bool) -> tuple[_Pairs, str | None]:
+    """And the class, which is the last key."""
+    pairs = list(group.items())
+    if has_class and pairs:
+        return frozenset(pairs[:-1]), pairs[-1][1]
+    return frozenset(pairs), None
 
 
 def _named(group: Key) -> str:

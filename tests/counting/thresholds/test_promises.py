@@ -126,6 +126,21 @@ def test_the_cases_that_chose_keep_their_bound_and_prove_nothing(source, rule, t
     assert not source(1, thresholds=path, require_recall=0.5).chosen_here
 
 
+def test_events_that_chose_are_known_when_groups_cut_their_series():
+    rng, truth = np.random.default_rng(0), np.arange(400) % 20 < 3
+    given, halves = rng.normal(2 * truth), np.arange(400) // 200
+    saved = rank_events(truth, given)
+    with pytest.raises(InputError, match="these very cases"):
+        rank_events(truth, given, series=halves, by=halves, thresholds=saved, require_recall=0.5)
+
+
+@pytest.mark.parametrize("rule", [{"min_recall": 0.9}, {"require_recall": 0.8}])
+def test_a_group_of_the_cases_that_chose_gets_the_bound_that_holds_at_every_threshold(rule):
+    for scorer in scores(0, by=np.arange(240) // 120, thresholds=scores(0, **rule)).scorers:
+        point = scorer.operating_point
+        assert point.recall_lower_bound == approx(beta.ppf(0.05 / 2 / 60, point.tp, point.fn + 1))
+
+
 def test_the_same_cases_are_known_in_any_order_and_precision():
     truth, given = np.array([1, 0, 1, 0]), np.array([0.7, 0.3, 0.2, 0.1])
     chosen = rank_scores(truth, given)

@@ -89,18 +89,18 @@ class DetectionSource:
         return CountTables(tables, self._targets(flags[self.unit], in_use), found.notes), findings
 
     def fingerprints(self) -> Mapping[str, str]:
+        """They must not depend on the groups, or a proof on the same cases could pass by group."""
         found, methods = self.found, self.found.units[self.unit]
+        if found.scores:
+            return {name: fingerprint(*found.scores(method)) for method, name in enumerate(found.methods)}
         positives = len(methods[0].positives)
         truth: list[Array] = [np.array([self.cases, positives])]
         if found.targets:
             truth.append(found.targets(np.zeros((positives, len(methods)), bool)).box)
-
-        def scores(method: int) -> Sequence[Array]:
-            if found.scores:
-                return found.scores(method)
-            return methods[method].found_ever.score, methods[method].alarms.score
-
-        return {name: fingerprint(*truth, *scores(method)) for method, name in enumerate(found.methods)}
+        return {
+            name: fingerprint(*truth, method.found_ever.score, method.alarms.score)
+            for name, method in zip(found.methods, methods, strict=True)
+        }
 
     def _parts(self) -> Iterator[Part]:
         """Group by group and class by class, each with the methods in order."""

@@ -31,17 +31,21 @@ def count_scorers(
 
     def scorer(index: int) -> Scorer:
         unit = units[index]
-        aim = _aim_for_bound(rule, terms) if unit.method in chosen_here else None
+        aim = _aim_for_bound(unit, rule, terms) if unit.method in chosen_here else None
         return _scorer(unit, findings[index], thresholds[index], rule, aim, risk, terms.unit, hardest)
 
     return tuple(mapped(scorer, range(len(units)), source.cases)), tally
 
 
-def _aim_for_bound(rule: ThresholdRule, terms: Terms) -> Aim | None:
-    """What the bound must allow for, at a threshold that these cases chose."""
-    chosen_in = rule.saved.unit if rule.saved else terms.deciding_unit
-    # A recall in another unit says no more of this one than a best F does.
-    return rule.chosen_for if chosen_in == terms.unit else Aim()
+def _aim_for_bound(unit: ScoredUnit, rule: ThresholdRule, terms: Terms) -> Aim | None:
+    """What the bound must allow for, at a threshold that these cases chose.
+
+    A recall in another unit, or of a larger group, says no more of this one than a best F does.
+    """
+    if rule.saved is None:
+        return rule.aim if terms.deciding_unit == terms.unit else Aim()
+    chosen_on = rule.saved.of(unit.method, unit.group, rule.counting.each_class).group
+    return rule.saved.aim if rule.saved.unit == terms.unit and chosen_on == unit.group else Aim()
 
 
 def _scorer(
