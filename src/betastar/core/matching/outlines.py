@@ -1,13 +1,13 @@
 """Objects as pycocotools' run lengths, and how they overlap."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self, TypedDict
 
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from betastar.core.arrays import Array, Bools, Floats, Ints, blocks
+from betastar.core.arrays import Array, Bools, Floats, Ints, blocks, ranges
 
 _LONGEST_NUMBER = 6
 """In characters of five bits, one of which is the sign. pycocotools misreads a longer one."""
@@ -67,11 +67,30 @@ def pixels_covered(texts: Sequence[bytes]) -> Ints:
     """What the runs of each text add up to, or −1 if it is damaged.
 
     pycocotools checks nothing: runs that fall short give it a wrong overlap, or never let it finish.
-    A number is spelled in characters from "0" on, five bits in each from the lowest, and a sixth bit says
-    that more follow. From the fourth on, a number is the change since the run before last.
 
     >>> pixels_covered([b"52203", b"52", b"5R", b"5O"]).tolist()
     [16, 7, -1, -1]
+    """
+    lengths, first, is_damaged = _decoded(texts)
+    return np.where(is_damaged, -1, np.add.reduceat(lengths, first))
+
+
+def positions(rles: Sequence[Rle]) -> Iterator[Ints]:
+    """The pixels of each of one object or more, numbered down each column.
+
+    >>> list(positions([{"size": [4, 4], "counts": b"52203"}]))
+    [array([ 5,  6,  9, 10])]
+    """
+    all_lengths, first, _ = _decoded([rle["counts"] for rle in rles])
+    for lengths in np.split(all_lengths, first[1:]):
+        yield ranges(lengths.cumsum()[:-1:2], lengths[1::2])
+
+
+def _decoded(texts: Sequence[bytes]) -> tuple[Ints, Ints, Bools]:
+    """The lengths of all runs end to end, where those of each text start, and which texts are damaged.
+
+    A number is spelled in characters from "0" on, five bits in each from the lowest, and a sixth bit says
+    that more follow. From the fourth on, a number is the change since the run before last.
     """
     # Three zeros after each text keep its faults from the next, and give even an empty one three numbers.
     characters = np.frombuffer(b"000".join([*texts, b""]), np.uint8) - np.uint8(ord("0"))
@@ -93,8 +112,7 @@ def pixels_covered(texts: Sequence[bytes]) -> Ints:
         changes.cumsum(out=changes)
     numbers[np.append(first[1:], len(numbers))[:, None] - np.arange(1, 4)] = 0
 
-    total: Ints = np.add.reduceat(numbers, first)
+    is_damaged = characters[starts + lengths - 1] >= 32
     faults = np.flatnonzero(characters >= 64), ends[longer], ends[numbers < 0]
-    total[starts.searchsorted(np.concatenate(faults), "right") - 1] = -1
-    total[characters[starts + lengths - 1] >= 32] = -1
-    return total
+    is_damaged[starts.searchsorted(np.concatenate(faults), "right") - 1] = True
+    return numbers, first, is_damaged
