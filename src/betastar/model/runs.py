@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from betastar.core.arrays import Array, Bools, Floats, Ints, read_only
+from betastar.core.arrays import Array, Floats, Ints, read_only
 from betastar.core.engine.averaged.parts import Parts
 from betastar.core.grouping import coded, rows_by_code
 from betastar.errors import Answer, InputError
@@ -108,7 +108,7 @@ class RunTable:
                 "Classes need counts (TP, FP and FN), and it has only rates. "
                 f"To rank each apart, name their column with {option('by')}."
             )
-        return counts_with_rates(*checks.rates(results["precision"], results["recall"], names))
+        return Counts.with_rates(*checks.rates(results["precision"], results["recall"], names))
 
     def _grid(self, key: Key, rows: Ints) -> Ints:
         """The row of each run, class and method, or -1 where a method has fewer runs than another."""
@@ -244,20 +244,13 @@ class RunTable:
         return tuple(self._rows.mismatches[index][1] for index in np.flatnonzero(is_here).tolist())
 
 
-def counts_with_rates(precision: Floats, recall: Floats) -> Counts:
-    """Proportions that have these rates. Where either is 0, nothing was found."""
-    found: Bools = precision * recall > 0
-    both = np.where(found, precision * recall, 0)
-    return Counts(both, np.where(found, recall - both, 0), np.where(found, precision - both, 1))
-
-
 def _parts(counts: Counts, positives: Array, average: Average) -> Parts:
     """Run after run. The weights of each add up to 1, or to 0 if it has nothing to find."""
     weights = positives if average == "weighted" else positives > 0
     weights = weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
     if average == "macro-rates":
         rates = Parts(counts.tp, counts.fp, counts.fn, weights).rates()
-        counts = counts_with_rates(*((weights * rate).sum(axis=1, keepdims=True) for rate in rates))
+        counts = Counts.with_rates(*((weights * rate).sum(axis=1, keepdims=True) for rate in rates))
     elif average == "micro":
         counts = counts.map(lambda column: column.sum(axis=1, keepdims=True))
     if counts.tp.shape != weights.shape:

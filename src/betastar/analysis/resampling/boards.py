@@ -9,6 +9,7 @@ import numpy as np
 from betastar.core.arrays import Array, Floats, Ints
 from betastar.core.engine.fbeta import weight_on_recall
 from betastar.model.averaging import MEANS_OF_CASES
+from betastar.model.counts.confusion import Counts
 from betastar.model.counts.table import Origin
 
 TINY = 1e-300
@@ -65,8 +66,9 @@ class Boards:
             if origin.average == "macro-samples":
                 weights[parts] *= present.any(axis=0)
             if origin.empty == "flagged":
-                lapses = weighted_sums(fp[parts] > 0, drawn[parts] - present)
+                lapses = _weighted_sums(fp[parts] > 0, drawn[parts] - present)
                 dilutions.append(Dilution(parts, size / (size + lapses).clip(1)))
+        # A case with nothing to find and nothing flagged scores 1, as if it were a hit.
         return cls(tp + (tp + fp + fn == 0), fp, fn, weights, dilutions=tuple(dilutions))
 
     def pooled_if_rates(self) -> "Boards":
@@ -75,8 +77,8 @@ class Boards:
             return self
         classes = replace(self, of_rates=False)
         precision, recall = (np.nan_to_num(classes.scores(beta))[None] for beta in (0, np.inf))
-        both = precision * recall
-        return Boards(both, recall - both, precision - both, self.weights.max(axis=0, keepdims=True))
+        counts = Counts.with_rates(precision, recall)
+        return Boards(counts.tp, counts.fp, counts.fn, self.weights.max(axis=0, keepdims=True))
 
     def bases(self, beta: float) -> Floats:
         """The denominators of F_β: a weighted mean of what was flagged and what there was to find."""
@@ -98,13 +100,13 @@ class Boards:
             shares = self.weights / self.weights.sum(axis=0)
         scores = self.part_scores(beta)
         if not self.dilutions:
-            return weighted_sums(scores, shares)
+            return _weighted_sums(scores, shares)
         return np.asarray(
-            sum(weighted_sums(scores[at], shares[at]) * factors for at, factors in self.dilutions)
+            sum(_weighted_sums(scores[at], shares[at]) * factors for at, factors in self.dilutions)
         )
 
 
-def weighted_sums(values: Array, weights: Floats) -> Floats:
+def _weighted_sums(values: Array, weights: Floats) -> Floats:
     """Over the parts, of values that are (parts, methods, draws) and weights that are (parts, draws)."""
     if values.shape[2] == 1:
         return np.asarray(values[..., 0].T @ weights)

@@ -50,5 +50,8 @@ def _tail(recount: Recount, confidence: float) -> float:
     from scipy.special import ndtr, stdtrit
 
     sizes = np.bincount(recount.patterns.of_case).astype(float)
+    # Uneven clusters are worth fewer even ones.
     clusters = sizes.sum() ** 2 / (sizes @ sizes)
-    return float(ndtr(stdtrit(clusters - 1, tail) / np.sqrt(1 - 1 / clusters))) if clusters > 2 else 0
+    if clusters <= 2:
+        return 0
+    return float(ndtr(stdtrit(clusters - 1, tail) / np.sqrt(1 - 1 / clusters)))

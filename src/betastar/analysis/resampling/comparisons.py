@@ -58,8 +58,7 @@ class Comparisons:
             if len(group) > MOST_PERMUTED:
                 critical = self._bonferroni(len(group) * (len(group) - 1) // 2)
             else:
-                pairs = (self._by_chance(group[place], group[:place]) for place in range(1, len(group)))
-                critical = self._critical(np.max([sizes.max(axis=0) for sizes in pairs], axis=0))
+                critical = self._critical(self._largest_by_chance(group))
             beaten = left & (self._sizes.max(axis=0, where=left[:, None], initial=0) > critical)
             if not beaten.any():
                 break
@@ -72,9 +71,8 @@ class Comparisons:
         ahead, behind = np.array([self._decided(method) for method in range(count)]).T
         low = np.where(could_be_first, 1, np.maximum(1 + ahead, 2))
         group = np.count_nonzero(could_be_first)
-        high = np.where(
-            could_be_first, 1 if group == 1 else np.maximum(count - behind, group), count - behind
-        )
+        high = count - behind
+        high[could_be_first] = 1 if group == 1 else np.maximum(high[could_be_first], group)
         return low, high
 
     def _decided(self, method: int) -> tuple[int, int]:
@@ -96,7 +94,13 @@ class Comparisons:
         decided = sizes[rivals[left:]]
         return int(np.count_nonzero(decided < 0)), int(np.count_nonzero(decided > 0))
 
+    def _largest_by_chance(self, group: Ints) -> Array:
+        """In each permutation, the largest lead in any pair of the group."""
+        pairs = (self._by_chance(group[place], group[:place]) for place in range(1, len(group)))
+        return np.asarray(np.max([sizes.max(axis=0) for sizes in pairs], axis=0))
+
     def _by_chance(self, method: int, rivals: Ints) -> Array:
+        """The size of the lead between a method and each rival, as (rivals, permutations)."""
         sizes: Array = self._leads[rivals]
         sizes -= self._leads[method]
         sizes *= self._scales[method, rivals, None]

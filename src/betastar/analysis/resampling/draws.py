@@ -15,6 +15,7 @@ KEPT_CELLS, REUSED_CELLS = 2**26, 2**28
 More are drawn again, from the same seed."""
 BLOCK_CELLS = 2**16
 ALWAYS_EXACT = 8
+"""With so few members every outcome is tried, however few resamples were asked for."""
 
 Draw = Callable[["np.random.Generator", Ints, int], Array]
 
@@ -31,7 +32,7 @@ class Draws:
 
     def with_replacement(self, at_once: int) -> Iterator[Array]:
         """How often each pattern comes up in a test set of the same size."""
-        return self._sliced(_with_replacement, at_once, stream=0)
+        return self._sliced(_with_replacement, at_once, stream=0, task="Resampling")
 
     def halves(self, at_once: int) -> Iterator[Array]:
         """How many of each pattern show heads, when a coin is tossed for every member.
@@ -44,12 +45,13 @@ class Draws:
             outcomes = 1 + np.random.default_rng(self.seed).permutation(2 ** len(self.sizes) - 1)
             places = np.arange(len(self.sizes))[:, None]
             return (outcomes[block] >> places & 1 for block in blocks(len(outcomes), at_once))
-        return self._sliced(_heads, at_once, stream=1)
+        return self._sliced(_heads, at_once, stream=1, task="Testing")
 
-    def _sliced(self, draw: Draw, at_once: int, stream: int) -> Iterator[Array]:
-        rng, size = np.random.default_rng([self.seed, stream]), max(BATCH_CELLS // len(self.sizes), 1)
-        starts = range(0, self.resamples, size)
-        batches = (draw(rng, self.sizes, min(size, self.resamples - start)) for start in starts)
+    def _sliced(self, draw: Draw, at_once: int, stream: int, task: str) -> Iterator[Array]:
+        """The batches are of one size whatever `at_once` is, so that it changes no draw."""
+        rng, most = np.random.default_rng([self.seed, stream]), max(BATCH_CELLS // len(self.sizes), 1)
+        lengths = [min(most, self.resamples - start) for start in range(0, self.resamples, most)]
+        batches = (draw(rng, self.sizes, length) for length in lengths)
         room = REUSED_CELLS if draw in self._asked else KEPT_CELLS
         self._asked.add(draw)
         if draw not in self._kept and self.resamples * len(self.sizes) <= room:
@@ -59,8 +61,7 @@ class Draws:
             for batch in self._kept.get(draw, batches)
             for block in blocks(batch.shape[1], at_once)
         )
-        total = sum(ceil(min(size, self.resamples - start) / at_once) for start in starts)
-        yield from tracked(sliced, "Testing" if draw is _heads else "Resampling", total)
+        yield from tracked(sliced, task, sum(ceil(length / at_once) for length in lengths))
 
 
 def _with_replacement(rng: "np.random.Generator", sizes: Ints, draws: int) -> Array:
@@ -80,5 +81,5 @@ def _with_replacement(rng: "np.random.Generator", sizes: Ints, draws: int) -> Ar
 def _heads(rng: "np.random.Generator", sizes: Ints, draws: int) -> Array:
     if sizes.max() > 1:
         return rng.binomial(sizes[:, None], 0.5, (len(sizes), draws)).astype(np.min_scalar_type(sizes.max()))
-    octets = rng.integers(256, size=(len(sizes), -(-draws // 8)), dtype=np.uint8)
+    octets = rng.integers(256, size=(len(sizes), ceil(draws / 8)), dtype=np.uint8)
     return np.unpackbits(octets, axis=1, count=draws)

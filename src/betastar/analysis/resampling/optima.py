@@ -1,6 +1,7 @@
-"""β* for many boards at once, as resampling needs it.
+"""β* for many boards at once, as the bootstrap needs it.
 
-The swaps of all boards are listed side by side, in doubles.
+The engine takes one board at a time, and is exact. Here the swaps of all boards are listed side by side, in
+doubles: of lines for pooled counts, and of curves for a mean.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,7 +9,7 @@ from math import inf, nan
 
 import numpy as np
 
-from betastar.analysis.resampling.boards import Dilution
+from betastar.analysis.resampling.boards import TINY, Dilution
 from betastar.core.arrays import Array, Bools, Floats, Ints, blocks
 from betastar.core.engine.averaged.bernstein import BernsteinCurves
 from betastar.core.engine.averaged.family import are_contested, levels_of
@@ -116,33 +117,35 @@ def _following(values: Floats, count: int) -> Floats:
 
 
 def _of_means(counts: tuple[Array, ...], weights: Array, dilutions: Sequence[Dilution]) -> Iterator[Floats]:
+    """The median swaps of averaged boards, a block at a time."""
     boards, (parts, methods) = len(weights), counts[0].shape[1:]
     is_shared = len(counts[0]) == 1
     # Shared counts need a few cells for each curve, and counts of a board's own need some for each part.
     cells_each = methods * 4 if is_shared else methods * parts // 8
     for block in _blocks(boards, cells_each):
         of_block = [column if is_shared else column[block] for column in counts]
-        shares = weights[block] / np.maximum(weights[block].sum(axis=1, keepdims=True, dtype=float), 1e-300)
+        shares = weights[block] / np.maximum(weights[block].sum(axis=1, keepdims=True, dtype=float), TINY)
         diluted = [Dilution(at, factors[:, block]) for at, factors in dilutions]
-        steps = (_reweighted if is_shared else _recounted)(of_block, shares, diluted)
+        make_curves = _reweighted if is_shared else _recounted
+        steps = make_curves(of_block, shares, diluted)
         by_precision, by_recall = (levels_of(end.reshape(-1, methods)) for end in steps.at([0, inf]).T)
         is_copy = _copies(of_block, shares, by_precision * methods + by_recall)
         # On these levels a copy contests nothing.
         by_precision[is_copy] = by_recall[is_copy] = methods
         for some in _blocks(len(shares), methods**2 // 2):
             curves = steps.take(slice(some.start * methods, some.stop * methods))
-            yield _of_curves(curves, are_contested(by_precision[some], by_recall[some])).median()
+            yield _of_curves(curves, are_contested(by_precision[some], by_recall[some]))
 
 
 def _recounted(counts: list[Array], shares: Floats, dilutions: Sequence[Dilution]) -> ScoreCurves:
     """The curves of boards that each have counts of their own, one board after another."""
-    weights = (shares[:, :, None] + 1e-300).repeat(counts[0].shape[2], axis=2)
+    weights = (shares[:, :, None] + TINY).repeat(counts[0].shape[2], axis=2)
     for at, factors in dilutions:
-        weights[:, at] *= factors.T[:, None] + 1e-300
+        weights[:, at] *= factors.T[:, None] + TINY
     tp, fp, fn, weights = (
         column.swapaxes(0, 1).reshape(shares.shape[1], -1) for column in (*counts, weights)
     )
-    curves = Parts(tp, fp, fn, weights + 1e-300).curves
+    curves = Parts(tp, fp, fn, weights + TINY).curves
     if not dilutions:
         return curves
     totals = weights.sum(axis=0)
@@ -180,18 +183,18 @@ def _copies(counts: list[Array], shares: Floats, alike: Ints) -> Bools:
     return is_copy
 
 
-def _of_curves(curves: ScoreCurves, contested: Bools) -> Plateaus:
+def _of_curves(curves: ScoreCurves, contested: Bools) -> Floats:
+    """From one board's curves after another's, and their contested pairs as (boards, methods, methods)."""
     boards, methods = contested.shape[:2]
     board, first, second = np.argwhere(contested).T
-    pair, values, turns, *_ = BernsteinCurves(curves).meetings(
-        board * methods + first, board * methods + second
-    )
-    order = board[pair].argsort(kind="stable")
-    sizes = np.bincount(board[pair], minlength=boards)
+    met = BernsteinCurves(curves).meetings(board * methods + first, board * methods + second)
+    order = board[met.pair].argsort(kind="stable")
+    sizes = np.bincount(board[met.pair], minlength=boards)
+    # A row for each board, filled up with infinity.
     is_swap = np.arange(sizes.max()) < sizes[:, None]
     swaps, moves = np.full(is_swap.shape, inf), np.zeros(is_swap.shape, dtype=np.int8)
-    swaps[is_swap], moves[is_swap] = values[order], turns[order]
+    swaps[is_swap], moves[is_swap] = met.values[order], met.turns[order]
     order = swaps.argsort(axis=1)
     passed = np.zeros((boards, sizes.max() + 1), dtype=np.int32)
     np.cumsum(np.take_along_axis(moves, order, axis=1), axis=1, out=passed[:, 1:], dtype=np.int32)
-    return Plateaus(np.take_along_axis(swaps, order, axis=1), passed, passed[:, -1], SAME_PLACE)
+    return Plateaus(np.take_along_axis(swaps, order, axis=1), passed, passed[:, -1], SAME_PLACE).median()

@@ -32,16 +32,14 @@ class Patterns:
         outcomes, sizes = table.outcomes, None
         # Cases with the same counts at one threshold differ at another.
         if table.clusters is None and table.choice is None:
-            firsts, copies = _distinct(
-                _label_keys(outcomes) if isinstance(outcomes, CaseLabels) else _hashes(outcomes, table)
-            )
+            keys = _label_keys(outcomes) if isinstance(outcomes, CaseLabels) else _hashes(outcomes, table)
+            firsts, copies = _distinct(keys)
             if len(copies) * WORTH_MERGING <= len(table):
                 outcomes, sizes = outcomes.of_cases(firsts), copies
         member = np.arange(len(outcomes)) if table.clusters is None else in_order_met(table.clusters)[0]
         order = _in_order(outcomes, member, table)
-        return cls(
-            outcomes, order.argsort()[member], np.ones(len(order), int) if sizes is None else sizes[order]
-        )
+        sizes = np.ones(len(order), int) if sizes is None else sizes[order]
+        return cls(outcomes, order.argsort()[member], sizes)
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -86,7 +84,8 @@ def _label_keys(labels: CaseLabels) -> Array:
 
 def _hashes(outcomes: Outcomes, table: CountTable) -> Array:
     """A number that only cases with the same counts share, and that follows names rather than positions."""
-    methods, classes = _places(table.methods), _places(table.classes or [""] * outcomes.classes)
+    methods = _places_by_name(table.methods)
+    classes = _places_by_name(table.classes or [""] * outcomes.classes)
     factors = _odd_numbers(3 * len(methods) + len(classes))
     of_counts, of_class = factors[len(classes) :].reshape(-1, 3)[methods], factors[classes]
     hashes = np.zeros(len(outcomes), np.uint64)
@@ -101,7 +100,7 @@ def _hashes(outcomes: Outcomes, table: CountTable) -> Array:
     return hashes
 
 
-def _places(names: Sequence[str]) -> Ints:
+def _places_by_name(names: Sequence[str]) -> Ints:
     return np.argsort(names, kind="stable").argsort()
 
 

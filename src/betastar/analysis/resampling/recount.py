@@ -1,4 +1,8 @@
-"""A leaderboard counted again under new weights, where nothing was chosen on its cases."""
+"""A leaderboard counted again under new weights for its cases.
+
+`Recount` is what the tests and the bootstrap ask for. The two kinds here serve where nothing was chosen on
+the cases, and `thresholds.ChosenAnew` where something was.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -64,7 +68,8 @@ class Recount(ABC):
         """The leaderboards of test sets in which each pattern comes up so often."""
 
     @abstractmethod
-    def halved(self, heads: Array) -> Halved: ...
+    def halved(self, heads: Array) -> Halved:
+        """For halves that hold so many members of each pattern."""
 
     @property
     def cells(self) -> int:
@@ -93,6 +98,7 @@ class Recount(ABC):
         """The first method's sums and each rival's, once the two have swapped their results on a half."""
         ours, theirs = [], []
         for sums, half in zip(all_sums, halves, strict=True):
+            # Sums that all methods share have one column.
             first = [self.first if half.shape[1] > 1 else 0]
             gained = half - half[:, first]
             ours.append(sums.total[:, first] + gained)
@@ -100,7 +106,9 @@ class Recount(ABC):
         return ours, theirs
 
     def terms(self, entries: CountEntries, value: Array) -> Terms:
-        return Terms.nonzero(self.patterns.of_case[entries.case], self.part_of(*entries[:2]), value)
+        return Terms.nonzero(
+            self.patterns.of_case[entries.case], self.part_of(entries.case, entries.class_), value
+        )
 
     def positives(self, method: int = 0) -> Terms:
         entries = self.outcomes.entries(method)
@@ -116,7 +124,8 @@ class ClassTotals(Recount):
         for entries in map(self.outcomes.entries, range(self.methods)):
             fp.append(self.terms(entries, entries.fp))
             fn.append(self.terms(entries, entries.fn))
-        positives = list(map(self.positives, range(1 if self._share_one_truth() else self.methods)))
+        truths = 1 if self._share_one_truth() else self.methods
+        positives = [self.positives(method) for method in range(truths)]
         self._sums = [Sums(columns, self.parts, patterns.sizes) for columns in (positives, fp, fn)]
         self._weights = self._boards(*(sums.total for sums in self._sums)).weights
 
@@ -159,24 +168,19 @@ class CaseMeans(Recount):
 
         is_counted = counted_cases(counts, origin.empty)
         scores = self.drawn(patterns.sizes[:, None]).part_scores(beta)[..., 0] * is_counted
-        # These put a class in the mean.
-        holding = counted_cases(counts, "skip" if self.by_class or origin.empty != "score" else "score")[
-            :, :1
-        ]
-        self._sums = [
-            Sums(
-                [Terms.nonzero(self.pattern_of_part, class_, column) for column in values.T],
-                len(self._starts),
-                patterns.sizes,
-            )
-            for values in (scores, is_counted if origin.empty == "flagged" else is_counted[:, :1], holding)
-        ]
-        _, sizes, held = (sums.total[..., 0] for sums in self._sums)
-        shares = (held > 0) / sizes.clip(1) / np.count_nonzero(held)
-        losses = np.zeros((len(patterns), self.methods))
-        np.add.at(losses, self.pattern_of_part, (is_counted - scores) * shares[class_])
-        behind = (self.methods * losses - losses.sum(axis=1, keepdims=True)) / max(self.methods - 1, 1)
-        self.worst_lapse = behind.max(axis=0, initial=0)
+        # Only flagged cases make the size of the mean differ between methods.
+        in_mean = is_counted if origin.empty == "flagged" else is_counted[:, :1]
+        # A class is in the mean over classes while one of its cases has something to find.
+        holds_class = counted_cases(
+            counts, "score" if origin.empty == "score" and not self.by_class else "skip"
+        )
+
+        def by_class(values: Array) -> Sums:
+            columns = [Terms.nonzero(self.pattern_of_part, class_, column) for column in values.T]
+            return Sums(columns, len(self._starts), patterns.sizes)
+
+        self._sums = [by_class(scores), by_class(in_mean), by_class(holds_class[:, :1])]
+        self.worst_lapse = self._worst_lapse(is_counted - scores, class_)
 
     @property
     def cells(self) -> int:
@@ -190,6 +194,15 @@ class CaseMeans(Recount):
         half = [sums(heads) for sums in self._sums]
         ours, theirs = (_mean_of_means(*sums) for sums in self.swapped(self._sums, half))
         return Halved(_mean_of_means(*half), ours - theirs)
+
+    def _worst_lapse(self, shortfalls: Floats, class_: Ints) -> Floats:
+        """From how far each part falls short of a perfect score, as (parts, methods)."""
+        _, sizes, held = (sums.total[..., 0] for sums in self._sums)
+        shares = (held > 0) / sizes.clip(1) / np.count_nonzero(held)
+        losses = np.zeros((len(self.patterns), self.methods))
+        np.add.at(losses, self.pattern_of_part, shortfalls * shares[class_])
+        behind = (self.methods * losses - losses.sum(axis=1, keepdims=True)) / max(self.methods - 1, 1)
+        return np.asarray(behind.max(axis=0, initial=0))
 
     def _listed_parts(self) -> tuple[Ints, Counts]:
         """In order, with their counts. A class that a case neither holds nor is given may not need one."""

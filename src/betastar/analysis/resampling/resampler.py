@@ -1,6 +1,6 @@
 """From a leaderboard and its cases to all that resampling shows of it."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from betastar.analysis.resampling.thresholds import ChosenAnew
 from betastar.errors import InputError
 from betastar.model.averaging import MEANS_OF_CASES
 from betastar.model.counts.outcomes import CaseLabels, Outcomes
-from betastar.model.counts.table import CountTable
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.results.verdict import Bootstrap, Ranking
 from betastar.spelling import option
@@ -24,11 +23,11 @@ METHOD_LIMIT = 10_000
 
 
 class Resampler:
-    """Serves the leaderboards of one run, and keeps the last one's draws for the next, if they fit it."""
+    """Serves the leaderboards of one run, and keeps the last one's patterns and draws for the next."""
 
     def __init__(self, resamples: int, seed: int, confidence: float) -> None:
         self.resamples, self.seed, self.confidence = resamples, seed, confidence
-        self._patterns: tuple[CountTable, Patterns] | None = None
+        self._patterns_of = lru_cache(1)(Patterns.of)
         self._draws: Draws | None = None
 
     def resample(
@@ -36,7 +35,7 @@ class Resampler:
     ) -> Bootstrap:
         """`ranking` is the board's at `beta`, and `midpoint` its β*."""
         recount = self.recount(board, beta, int(ranking.order[0]))
-        draws = self.draws(recount.patterns)
+        draws = self._draws_for(recount.patterns)
         # On a busy machine, BLAS threads wait for one another far longer than these products take.
         with _thread_pools().limit(limits=1, user_api="blas"):
             drawn = bootstrap(recount, draws, self.confidence, midpoint)
@@ -69,14 +68,14 @@ class Resampler:
                 f"There are {len(board):,} methods, and {METHOD_LIMIT:,} can be resampled. Rank them without "
                 f"{option('resamples')}, and then resample the leaders."
             )
-        if self._patterns is None or self._patterns[0] is not origin.table:
-            self._patterns = origin.table, Patterns.of(origin.table)
+        patterns = self._patterns_of(origin.table)
         if origin.table.choice:
-            return ChosenAnew(origin, self._patterns[1], beta, first)
-        way = CaseMeans if origin.average in MEANS_OF_CASES else ClassTotals
-        return way(origin, self._patterns[1], beta, first)
+            return ChosenAnew(origin, patterns, beta, first)
+        if origin.average in MEANS_OF_CASES:
+            return CaseMeans(origin, patterns, beta, first)
+        return ClassTotals(origin, patterns, beta, first)
 
-    def draws(self, patterns: Patterns) -> Draws:
+    def _draws_for(self, patterns: Patterns) -> Draws:
         if self._draws is None or not np.array_equal(self._draws.sizes, patterns.sizes):
             self._draws = Draws(patterns.sizes, self.resamples, self.seed)
         return self._draws

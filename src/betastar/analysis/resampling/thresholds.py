@@ -1,18 +1,14 @@
-"""A leaderboard counted again under new weights, with every threshold chosen anew.
+"""A leaderboard counted again under new weights, with every threshold chosen anew."""
 
-To swap their results on a case, two methods need one scale. So each score is replaced by its depth: how much
-its own method flags before it. That is its rank, from the top.
-"""
-
-import math
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache, partial
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from betastar.analysis.resampling.boards import Boards
+from betastar.analysis.resampling.depths import Gains, RunningCounts, Scale
 from betastar.analysis.resampling.patterns import Patterns
 from betastar.analysis.resampling.recount import Halved, Recount
 from betastar.analysis.resampling.sums import Sums, Terms
@@ -29,74 +25,58 @@ GROWTH = 1 / 16
 KEPT_CELLS = 2**20
 """So many counts of cases are kept for each method, at the thresholds that draws chose last."""
 
-Weights = Callable[[], Sequence[Array]]
-"""Gives how often each pattern counts for each scorer, which only a mean of cases needs."""
+Value = TypeVar("Value")
+Other = TypeVar("Other")
 
 
-class Gains(NamedTuple):
-    """What each entry adds, once the threshold has fallen to its depth."""
+@dataclass(frozen=True, eq=False)
+class Roles(Generic[Value]):
+    """A value for each unit that a draw has to count."""
 
-    pattern: Ints
-    part: Ints
-    step: Ints
-    """Its place in `depths`. Looking those up in order is many times as fast as looking up every entry."""
-    tp: Array
-    fp: Array
-    depths: Floats
+    deciding: Value
+    """The unit on which the threshold is chosen."""
+    finer: Value | None = None
+    """One that decides among thresholds that are equally good."""
+    scored: Value | None = None
+    """What the board is scored on, unless that is the deciding unit as it stands."""
 
-    def merged(self, depths: Floats) -> "Gains":
-        """With the entries that these depths cannot tell apart added up, if that leaves fewer."""
-        shape = int(self.pattern.max(initial=0)) + 1, int(self.part.max(initial=0)) + 1, len(depths) + 1
-        if math.prod(shape) >= len(self.step):
-            return self
-        step = depths.searchsorted(self.depths)[self.step]
-        cell = np.ravel_multi_index((self.pattern, self.part, step), shape)
-        tp, fp = (
-            np.bincount(cell, gain, math.prod(shape)).astype(np.result_type(gain, np.int64))
-            for gain in (self.tp, self.fp)
-        )
-        pattern, part, step = np.indices(shape).reshape(3, -1)
-        return Gains(pattern, part, step, tp, fp, np.append(depths, np.inf))
+    def map(self, change: Callable[[Value], Other]) -> "Roles[Other]":
+        finer, scored = (None if value is None else change(value) for value in (self.finer, self.scored))
+        return Roles(change(self.deciding), finer, scored)
 
 
-class RankedScores(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class RankedMethod:
     """One method, with depths in place of its scores."""
 
-    gains: Mapping[str, Gains]
-    """Those that are "deciding"; and if they are others, the "finer" ones and those that are "counted"."""
+    gains: Roles[Gains]
     candidates: Floats
     """The depths that a draw may choose."""
-    by_case: Callable[[float], Floats] | None
+    cases_at: Callable[[float], Floats] | None
     """In a mean of cases, the TP and FP of each part at a depth. No draw changes them."""
 
 
-class RunningCounts:
-    """The TP and FP of one or two scorers at each threshold, as (thresholds, parts, scorers, 2, draws)."""
+class Curves:
+    """One or two methods, at the candidates of both."""
 
-    def __init__(self, scorers: Sequence[Gains], depths: Floats, parts: int, sizes: Ints) -> None:
-        columns = []
-        for gains in scorers:
-            level = depths.searchsorted(gains.depths)[gains.step]
-            row, reached = level * parts + gains.part, level < len(depths)
-            columns += [Terms.nonzero(gains.pattern, row, gain * reached) for gain in (gains.tp, gains.fp)]
-        self._sums = Sums(columns, len(depths) * parts, sizes)
-        self._shape = len(depths), parts, len(scorers), 2, -1
-        self.total = self._sums.total.reshape(self._shape).cumsum(axis=0)
-
-    def __call__(self, weights: Array) -> Floats:
-        curves = self._sums(weights).reshape(self._shape)
-        # Several times as fast as cumsum along the first axis.
-        for above, level in pairwise(curves):
-            level += above
-        return curves
+    def __init__(self, methods: Sequence[RankedMethod], sizes: Ints) -> None:
+        self.methods = methods
+        self.depths = np.unique(np.concatenate([method.candidates for method in methods]))
+        gains = [method.gains for method in methods]
+        together = Roles(
+            [roles.deciding for roles in gains],
+            [roles.finer for roles in gains if roles.finer] or None,
+            [roles.scored for roles in gains if roles.scored] or None,
+        )
+        self.counts = together.map(lambda of_methods: RunningCounts(of_methods, self.depths, sizes))
 
 
-class Curves(NamedTuple):
-    """One or two scorers, at the candidates of both."""
+class Sizes(NamedTuple):
+    """Of the test sets of some draws."""
 
-    scorers: Sequence[RankedScores]
-    depths: Floats
-    counts: Mapping[str, RunningCounts]
+    positives: Roles[Floats]
+    """As (classes, 1, draws)."""
+    cases: Array | int
 
 
 class ChosenAnew(Recount):
@@ -110,97 +90,101 @@ class ChosenAnew(Recount):
             raise InputError(
                 f"Each class has its own threshold, so resample with {option('each_class', True)}."
             )
-        self._positives = Sums([self.positives()], self.parts, patterns.sizes)
-        self._cases_in = np.bincount(patterns.of_case)
         deciding = self._deciding(first)
-        self._to_find = {"deciding": self._true(choice.mean.summable(deciding) if choice.mean else deciding)}
-        if choice.finer:
-            self._to_find["finer"] = self._true(choice.finer(first))
-        self._parts = {"counted": self.parts} | {
-            name: len(sums.total) for name, sums in self._to_find.items()
-        }
-        scorers = list(map(self._scorer, range(self.methods)))
-        tried = np.unique(np.concatenate([scorer.candidates for scorer in scorers]))
-        self._scorers = [
-            scorer._replace(gains={name: gains.merged(tried) for name, gains in scorer.gains.items()})
-            for scorer in scorers
-        ]
         if choice.min_recall is not None:
             self.misses_allowed = int(deciding.positives.sum() * (1 - choice.min_recall) + 1e-9)
+        self._cases_in_pattern = np.bincount(patterns.of_case)
+        self._scored_positives = Sums([self.positives()], self.parts, patterns.sizes)
+        units = Roles(self._summable(deciding), choice.finer(first) if choice.finer else None)
+        self._positives = units.map(self._positives_by_class)
+
+        methods = list(map(self._ranked, range(self.methods)))
+        tried = np.unique(np.concatenate([method.candidates for method in methods]))
+        self._ranked_methods = [
+            replace(method, gains=method.gains.map(lambda gains: gains.merged(tried))) for method in methods
+        ]
 
     @property
     def cells(self) -> int:
-        parts = max(self._parts[name] for name in self._scorers[0].gains)
-        return max(self.parts * self.methods, *(parts * len(scorer.candidates) for scorer in self._scorers))
+        gains = self._ranked_methods[0].gains
+        parts = max(unit.parts for unit in (gains.deciding, gains.finer, gains.scored) if unit)
+        depths = max(len(method.candidates) for method in self._ranked_methods)
+        return max(self.parts * self.methods, parts * depths)
 
     def drawn(self, weights: Array) -> Boards:
-        found, totals = [], self._totals(weights)
+        found, sizes = [], self._sizes(weights)
         for curves in self._alone:
-            drawn = {name: counts(weights)[:, :, 0] for name, counts in curves.counts.items()}
-            found.append(self._chosen(curves, drawn, totals, lambda: [weights]))
+            running = curves.counts.map(lambda counts: counts.drawn(weights))
+            found.append(self._at_chosen(curves, running, sizes, [weights]))
         return self._boards(found, weights)
 
     def halved(self, heads: Array) -> Halved:
-        whole = np.ones((len(self.patterns), 1))
-        half, ours, theirs, in_half, in_all = [], [], [], self._totals(heads), self._totals(whole)
+        whole, tails, none = np.ones((len(self.patterns), 1)), 1 - heads, np.zeros_like(heads)
+        of_half, of_whole = self._sizes(heads), self._sizes(whole)
+        on_half, first, rivals = [], [], []
         for pair in self._with_first:
-            drawn = {name: (counts.total, counts(heads)) for name, counts in pair.counts.items()}
-            gained = {name: (total, part[:, :, 1] - part[:, :, 0]) for name, (total, part) in drawn.items()}
-            on_half = {name: part[:, :, 1] for name, (_, part) in drawn.items()}
-            of_first = {name: total[:, :, 0] + gain for name, (total, gain) in gained.items()}
-            of_other = {name: total[:, :, 1] - gain for name, (total, gain) in gained.items()}
-            half.append(self._chosen(pair, on_half, in_half, lambda: [0 * heads, heads]))
-            ours.append(self._chosen(pair, of_first, in_all, lambda: [1 - heads, heads]))
-            theirs.append(self._chosen(pair, of_other, in_all, lambda: [heads, 1 - heads]))
-        leads = self._boards(ours, whole).scores(self.beta) - self._boards(theirs, whole).scores(self.beta)
-        return Halved(self._boards(half, heads).scores(self.beta), leads)
+            running = pair.counts.map(lambda counts: counts.halved(heads))
+            on_half.append(
+                self._at_chosen(pair, running.map(lambda half: half.rival_on_half), of_half, [none, heads])
+            )
+            first.append(
+                self._at_chosen(pair, running.map(lambda half: half.first_swapped), of_whole, [tails, heads])
+            )
+            rivals.append(
+                self._at_chosen(pair, running.map(lambda half: half.rival_swapped), of_whole, [heads, tails])
+            )
+        leads = self._boards(first, whole).scores(self.beta) - self._boards(rivals, whole).scores(self.beta)
+        return Halved(self._boards(on_half, heads).scores(self.beta), leads)
 
     @cached_property
     def _alone(self) -> list[Curves]:
-        return [self._curves([scorer]) for scorer in self._scorers]
+        return [Curves([method], self.patterns.sizes) for method in self._ranked_methods]
 
     @cached_property
     def _with_first(self) -> list[Curves]:
-        return [self._curves([self._scorers[self.first], scorer]) for scorer in self._scorers]
+        first = self._ranked_methods[self.first]
+        return [Curves([first, rival], self.patterns.sizes) for rival in self._ranked_methods]
 
-    def _curves(self, scorers: Sequence[RankedScores]) -> Curves:
-        depths, counts = np.unique(np.concatenate([scorer.candidates for scorer in scorers])), {}
-        for name in scorers[0].gains:
-            gains = [scorer.gains[name] for scorer in scorers]
-            counts[name] = RunningCounts(gains, depths, self._parts[name], self.patterns.sizes)
-        return Curves(scorers, depths, counts)
+    def _sizes(self, weights: Array) -> Sizes:
+        # Only a mean needs the number of cases.
+        cases = self._cases_in_pattern @ weights if self._choice.mean else 0
+        return Sizes(self._positives.map(lambda sums: sums(weights)), cases)
 
-    def _totals(self, weights: Array) -> Mapping[str, Array]:
-        """The positives of each class in each unit that chooses; and for a mean, the cases."""
-        totals = {name: sums(weights) for name, sums in self._to_find.items()}
-        return totals | {"cases": self._cases_in @ weights} if self._choice.mean else totals
-
-    def _chosen(
-        self, curves: Curves, drawn: Mapping[str, Floats], to_find: Mapping[str, Floats], weights: Weights
+    def _at_chosen(
+        self, curves: Curves, running: Roles[Floats], sizes: Sizes, weights: Sequence[Array]
     ) -> Floats:
-        """TP and FP at each draw's own threshold, as (draws, parts, 2)."""
-        choice, (tp, fp), merit = self._choice, drawn["deciding"].transpose(2, 1, 0, 3), None
-        if choice.mean:
-            is_best = best_means(choice.mean.of_sums([(tp, fp, to_find["deciding"])], to_find["cases"]))
-        else:
-            is_best = best_steps(tp[0], fp[0], to_find["deciding"][0], choice.min_recall, choice.beta)
-        if choice.finer:
-            merit = f_merit(
-                drawn["finer"][:, 0, 0], drawn["finer"][:, 0, 1], to_find["finer"][0], choice.beta
-            )
-        levels = strictest(is_best, merit)
+        """TP and FP at each draw's own threshold, as (draws, parts, 2).
+
+        `weights` says, for each method of the curves, how often its result on each pattern counts.
+        """
+        levels = self._chosen_levels(running, sizes)
         if not self.by_case:
-            return drawn.get("counted", drawn["deciding"])[levels, :, :, np.arange(len(levels))]
-        pattern, found = self.pattern_of_part, np.zeros((len(levels), self.parts, 2))
-        for scorer, times in zip(curves.scorers, weights(), strict=True):
-            assert scorer.by_case
-            found += np.array(list(map(scorer.by_case, curves.depths[levels]))) * times[pattern].T[..., None]
+            scored = running.deciding if running.scored is None else running.scored
+            return scored[levels, :, :, np.arange(len(levels))]
+        found = np.zeros((len(levels), self.parts, 2))
+        for method, times in zip(curves.methods, weights, strict=True):
+            assert method.cases_at
+            counts = np.array([method.cases_at(depth) for depth in curves.depths[levels]])
+            found += counts * times[self.pattern_of_part].T[..., None]
         return found
+
+    def _chosen_levels(self, running: Roles[Floats], sizes: Sizes) -> Ints:
+        """For each draw, the place of its threshold among the depths."""
+        choice, positives = self._choice, sizes.positives
+        tp, fp = running.deciding.transpose(2, 1, 0, 3)
+        if choice.mean:
+            is_best = best_means(choice.mean.of_sums([(tp, fp, positives.deciding)], sizes.cases))
+        else:
+            is_best = best_steps(tp[0], fp[0], positives.deciding[0], choice.min_recall, choice.beta)
+        if running.finer is None or positives.finer is None:
+            return strictest(is_best)
+        tp, fp = running.finer.transpose(2, 1, 0, 3)
+        return strictest(is_best, f_merit(tp[0], fp[0], positives.finer[0], choice.beta))
 
     def _boards(self, found: Sequence[Floats], weights: Array) -> Boards:
         tp, fp = np.stack(found).transpose(3, 2, 0, 1)
         drawn = weights[self.patterns.of_case] if self.by_case else 1
-        return Boards.of(self.origin, tp, fp, self._positives(weights) - tp, drawn)
+        return Boards.of(self.origin, tp, fp, self._scored_positives(weights) - tp, drawn)
 
     def _deciding(self, method: int) -> ThresholdSteps:
         choice, only_class = self._choice, self.origin.only_class
@@ -209,76 +193,77 @@ class ChosenAnew(Recount):
             return steps.of_class(only_class)
         return steps if choice.mean else steps.pooled()
 
-    def _true(self, steps: ThresholdSteps) -> Sums:
-        """The positives of each class."""
+    def _summable(self, deciding: ThresholdSteps) -> ThresholdSteps:
+        return self._choice.mean.summable(deciding) if self._choice.mean else deciding
+
+    def _positives_by_class(self, steps: ThresholdSteps) -> Sums:
         case, class_, count = steps.true()
         terms = Terms.nonzero(self.patterns.of_case[case], class_, count)
         return Sums([terms], int(class_.max(initial=0)) + 1, self.patterns.sizes)
 
-    def _scorer(self, method: int) -> RankedScores:
-        choice, deciding = self._choice, self._deciding(method)
-        finer = choice.finer(method) if choice.finer else None
-        scores, depths, steps = _ranked([deciding, finer] if finer else [deciding])
-
-        def gains(entries: ThresholdSteps, part: Ints, step: Ints, kept: Array | int = 1) -> Gains:
-            pattern = self.patterns.of_case[entries.case]
-            return Gains(pattern, part * kept, step, entries.tp * kept, entries.fp * kept, depths)
-
-        summed = choice.mean.summable(deciding) if choice.mean else deciding
-        # A class with nothing to find is in no mean.
-        is_in_mean = summed.class_ < self._parts["deciding"]
-        found = {"deciding": gains(summed, summed.class_, steps[0], is_in_mean)}
-        thresholds = self._candidates(deciding, scores, steps[0] - 1)
-        if finer:
-            found["finer"] = gains(finer, finer.class_, steps[1])
+    def _ranked(self, method: int) -> RankedMethod:
+        deciding = self._deciding(method)
+        finer = self._choice.finer(method) if self._choice.finer else None
+        scale = Scale.of(deciding, finer)
+        gains = Roles(
+            self._by_class(self._summable(deciding), scale.deciding, scale, self._positives.deciding)
+        )
+        thresholds = self._candidates(deciding, scale)
+        if finer and self._positives.finer:
+            gains = replace(gains, finer=self._by_class(finer, scale.finer, scale, self._positives.finer))
             thresholds = candidates(thresholds, finer.score[finer.tp > 0])
-
-        # The board may count another unit than the one that decides, or the same one by its parts.
-        is_one_of_many = self.origin.only_class is not None and not choice.by_class
-        if choice.deciding or choice.mean or self.parts > 1 or is_one_of_many or self.by_case:
-            counted = deciding if choice.by_class else choice.steps(method)
-            if not choice.deciding:
-                step = steps[0]
-            elif finer and np.array_equal(counted.score, finer.score):
-                step = steps[1]
-            else:
-                step = scores.searchsorted(counted.score, side="right")
-            kept = counted.class_ == self.origin.only_class if is_one_of_many else 1
-            found["counted"] = gains(counted, self.part_of(counted.case, counted.class_), step, kept)
-        by_case = None
-        if self.by_case:
-            by_case = lru_cache(KEPT_CELLS // self.parts)(partial(_down_to, found.pop("counted"), self.parts))
         # At depth 0 nothing is flagged, which is the choice of a draw in which nothing can be found.
-        return RankedScores(found, np.append(0, depths[1 + scores.searchsorted(thresholds)]), by_case)
+        depths = np.append(0, scale.depths[scale.steps_of(thresholds)])
+        if self.by_case:
+            cases = self._scored(method, deciding, finer, scale)
+            return RankedMethod(gains, depths, lru_cache(KEPT_CELLS // self.parts)(cases.down_to))
+        if self._choice.deciding or self._choice.mean or self.parts > 1 or self._shares_threshold:
+            gains = replace(gains, scored=self._scored(method, deciding, finer, scale))
+        return RankedMethod(gains, depths, None)
 
-    def _candidates(self, steps: ThresholdSteps, scores: Array, places: Ints) -> Array:
+    @property
+    def _shares_threshold(self) -> bool:
+        """Whether the board is of one class, at a threshold that was chosen for all."""
+        return self.origin.only_class is not None and not self._choice.by_class
+
+    def _by_class(self, entries: ThresholdSteps, step: Ints, scale: Scale, positives: Sums) -> Gains:
+        """Of a unit that chooses. A class past the last that has positives is in no mean."""
+        pattern, classes = self.patterns.of_case[entries.case], len(positives.total)
+        gains = Gains(pattern, entries.class_, step, entries.tp, entries.fp, scale.depths, classes)
+        return gains.only(entries.class_ < classes)
+
+    def _scored(
+        self, method: int, deciding: ThresholdSteps, finer: ThresholdSteps | None, scale: Scale
+    ) -> Gains:
+        """Of the board's own unit, by its parts."""
+        entries = deciding if self._choice.by_class else self._choice.steps(method)
+        # The steps of the units that choose are known, which saves a search.
+        if not self._choice.deciding:
+            step = scale.deciding
+        elif finer and np.array_equal(entries.score, finer.score):
+            step = scale.finer
+        else:
+            step = scale.steps_of(entries.score)
+        pattern, part = self.patterns.of_case[entries.case], self.part_of(entries.case, entries.class_)
+        gains = Gains(pattern, part, step, entries.tp, entries.fp, scale.depths, self.parts)
+        return gains.only(entries.class_ == self.origin.only_class) if self._shares_threshold else gains
+
+    def _candidates(self, deciding: ThresholdSteps, scale: Scale) -> Array:
         """Of the scores at which something is found, those near the chosen one and some others."""
         choice = self._choice
-        tp, fp = (np.bincount(places, gain, len(scores))[::-1] for gain in (steps.tp, steps.fp))
-        thresholds, tp, fp = scores[::-1][tp > 0], tp.cumsum()[tp > 0], fp.cumsum()[tp > 0]
+        tp, fp = (
+            np.bincount(scale.deciding - 1, gain, len(scale.scores))[::-1]
+            for gain in (deciding.tp, deciding.fp)
+        )
+        finds = tp > 0
+        thresholds, tp, fp = scale.scores[::-1][finds], tp.cumsum()[finds], fp.cumsum()[finds]
         if len(thresholds) <= NEAR:
             return thresholds
         if choice.mean:
-            is_best = best_means(choice.mean.at(steps, thresholds)[1:])
+            is_best = best_means(choice.mean.at(deciding, thresholds)[1:])
         else:
-            is_best = best_steps(tp, fp, steps.positives.sum(), choice.min_recall, choice.beta)
+            is_best = best_steps(tp, fp, deciding.positives.sum(), choice.min_recall, choice.beta)
         return thresholds.take(_around(int(strictest(is_best)), len(thresholds)))
-
-
-def _ranked(units: Sequence[ThresholdSteps]) -> tuple[Array, Floats, list[Ints]]:
-    """The distinct scores, rising; the depth below all, and that of each; and each entry's step."""
-    scores, places = np.unique(np.concatenate([unit.score for unit in units]), return_inverse=True)
-    flagged = np.bincount(places, np.concatenate([abs(unit.tp) + abs(unit.fp) for unit in units]))
-    # Tied scores share their middle rank. What lies below all scores is never flagged.
-    depths = np.append(np.inf, flagged[::-1].cumsum()[::-1] - flagged / 2)
-    return scores, depths, np.split(places + 1, [len(units[0].score)])
-
-
-def _down_to(gains: Gains, parts: int, depth: float) -> Floats:
-    kept = np.flatnonzero((gains.depths <= depth)[gains.step])
-    return np.column_stack(
-        [np.bincount(gains.part[kept], gain[kept], parts) for gain in (gains.tp, gains.fp)]
-    )
 
 
 def _around(chosen: int, count: int) -> Ints:

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from betastar.core.arrays import Array
+import numpy as np
+
+from betastar.core.arrays import Array, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +16,13 @@ class Counts:
     fp: Array
     fn: Array
     tn: Array | None = None
+
+    @classmethod
+    def with_rates(cls, precision: Floats, recall: Floats) -> "Counts":
+        """Proportions that have these rates. Where either is 0, nothing was found."""
+        found = precision * recall > 0
+        both = np.where(found, precision * recall, 0)
+        return cls(both, np.where(found, recall - both, 0), np.where(found, precision - both, 1))
 
     def columns(self) -> dict[str, Array]:
         """The arrays that are known, by name."""
