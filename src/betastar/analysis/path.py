@@ -1,4 +1,4 @@
-"""Scores, ranks and correlations along the path from precision to recall, for drawing."""
+"""Scores, ranks and correlations along the path from precision to recall, for figures and leaders."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,8 +7,7 @@ import numpy as np
 from betastar.analysis.audit import distances
 from betastar.analysis.ranking import mid_ranks
 from betastar.core.arrays import Floats, Ints
-from betastar.core.engine.family import as_weight
-from betastar.core.engine.rank_steps import RankSteps
+from betastar.core.engine.family import RankSteps, as_weight
 from betastar.model.leaderboard import Leaderboard
 
 
@@ -37,8 +36,9 @@ def rank_steps(board: Leaderboard, rows: Ints) -> list[tuple[Floats, Ints]]:
     for steps in _rank_steps(board, rows):
         seams = steps.starts()[1:]
         found += zip(np.split(np.sqrt(steps.values), seams), np.split(steps.ranks, seams), strict=True)
-    in_order, last = iter(found), (np.zeros(1), np.array([board.found_something.sum() + 1]))
-    return [next(in_order) if found_something else last for found_something in board.found_something[rows]]
+    in_order = iter(found)
+    always_last = np.zeros(1), np.array([board.found_something.sum() + 1])
+    return [next(in_order) if has_steps else always_last for has_steps in board.found_something[rows]]
 
 
 def rank_ranges(board: Leaderboard, rows: Ints) -> Ints:

@@ -14,7 +14,6 @@ from betastar.core.engine import inversions
 from betastar.core.engine.crossings import Crossings
 from betastar.core.engine.curves import ScoreCurves
 from betastar.core.engine.decimals import as_typed
-from betastar.core.engine.rank_steps import RankSteps
 from betastar.core.engine.sorting import by_item, sorted_within
 
 Weight = Fraction | float
@@ -41,6 +40,39 @@ class Sides(NamedTuple):
     """The contested pairs that it orders as recall does. A tie counts half."""
     reversed_pairs: int
     """The other pairs, that it orders against both rates."""
+
+
+class FirstPlace(NamedTuple):
+    """A range of q over which a performance is first."""
+
+    performance: int
+    low: Weight
+    high: Weight
+
+
+class RankSteps(NamedTuple):
+    """From each q on, the performance at `row` among those chosen has this rank. Each row starts at q = 0."""
+
+    row: Ints
+    values: Floats
+    ranks: Ints
+
+    @classmethod
+    def of(cls, start: Ints, row: Ints, values: Floats, levels: Ints, moves: Ints) -> "RankSteps":
+        """From the first ranks, and moves in order of q. The moves on one level are a single step."""
+        row = np.concatenate([np.arange(len(start)), row])
+        order = row.argsort(kind="stable")
+        row = row[order]
+        values = np.concatenate([np.zeros(len(start)), values])[order]
+        levels = np.concatenate([np.full(len(start), -1), levels])[order]
+        totals = np.concatenate([np.zeros_like(start), moves])[order].cumsum()
+        ranks = totals + (start - totals[levels < 0])[row]
+        ends_step = np.append((row[1:] != row[:-1]) | (levels[1:] != levels[:-1]), True)[: len(row)]
+        return cls(row[ends_step], values[ends_step], ranks[ends_step])
+
+    def starts(self) -> Ints:
+        """Where each row's steps begin."""
+        return np.flatnonzero(np.diff(self.row, prepend=-1))
 
 
 class Family(ABC):
@@ -110,8 +142,7 @@ class Family(ABC):
 
     @property
     @abstractmethod
-    def envelope(self) -> list[tuple[int, Weight, Weight]]:
-        """Each range of q over which a performance is first, as (performance, low, high)."""
+    def envelope(self) -> list[FirstPlace]: ...
 
     @abstractmethod
     def rank_steps(self, performances: Ints) -> RankSteps: ...
@@ -122,6 +153,7 @@ class Family(ABC):
         return self.quantile(Fraction(1, 2))
 
     def squared(self, beta: float) -> Weight:
+        """The q of a β that a user gave."""
         return as_weight(beta)
 
     def sides_of(self, levels: Ints) -> Sides:
@@ -139,9 +171,8 @@ class Family(ABC):
         least, most = (
             inversions.count(by_item(by_precision)[order]) for order in (towards_precision, towards_recall)
         )
-        reversed_pairs = (
-            least + inversions.count(by_item(by_recall)[towards_precision]) - self.contested
-        ) // 2
+        from_recall = inversions.count(by_item(by_recall)[towards_precision])
+        reversed_pairs = (least + from_recall - self.contested) // 2
         return Sides((least + most) / 2 - reversed_pairs, reversed_pairs)
 
     def in_blocks(self, performances: Ints) -> Iterator[Ints]:

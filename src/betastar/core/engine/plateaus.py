@@ -52,10 +52,9 @@ class Plateaus:
         middles = np.sqrt(geometric_middle(low, high))
         betas = self._plainest(low, high, boards, middles)
         # The plainest β of the whole range is mostly on a good plateau. If not, each of those is searched.
-        clear_of_swaps = (self._low * (1 + self._noise) < betas[:, None] ** 2) & (
-            betas[:, None] ** 2 * (1 + self._noise) < self._high
-        )
-        failed = np.count_nonzero(is_good & clear_of_swaps, axis=1) == 0
+        q, margin = betas[:, None] ** 2, 1 + self._noise
+        holds_beta = (self._low * margin < q) & (q * margin < self._high)
+        failed = np.count_nonzero(is_good & holds_beta, axis=1) == 0
         if failed.any():
             board, place = (is_good & failed[:, None]).nonzero()
             found = self._plainest(self._low[board, place], self._high[board, place], board, middles)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ NOISE = 2.0**-46
 
 Fractions = tuple[Array, Array]
 """Numerators and denominators: int64, or Python integers where those would overflow."""
+
+Real = TypeVar("Real", float, Floats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,29 +52,32 @@ def simple_fractions(values: Floats, noise: float = NOISE) -> Fractions:
     if len(values) < 24:
         # A few are quicker one by one.
         for index, value in enumerate(values.tolist()):
-            steps = _convergents(value, noise, lambda rest: float(round(rest)))
-            found[:, index] = next((top, bottom) for top, bottom, is_near in steps if is_near)
+            for top, bottom in _convergents(value, lambda rest: float(round(rest))):
+                if abs(top / bottom - value) <= noise * value:
+                    found[:, index] = top, bottom
+                    break
     else:
         with np.errstate(all="ignore"):
-            for top, bottom, is_near in _convergents(values, noise, np.rint):
-                new = (is_near & (found[1] == 0)).nonzero()[0]
-                found[0, new], found[1, new] = top[new], bottom[new]
+            for tops, bottoms in _convergents(values, np.rint):
+                new = np.flatnonzero((abs(tops / bottoms - values) <= noise * values) & (found[1] == 0))
+                found[0, new], found[1, new] = tops[new], bottoms[new]
                 if found[1].all():
                     break
     found = np.abs(found)
-    whole: Any = found.astype(np.int64) if found.max(initial=0) < 2**62 else np.frompyfunc(int, 1, 1)(found)
+    fits = found.max(initial=0) < 2**62
+    whole = found.astype(np.int64) if fits else np.asarray(np.frompyfunc(int, 1, 1)(found))
     return whole[0], whole[1]
 
 
-def _convergents(value: Any, noise: float, nearest: Callable[[Any], Any]) -> Iterator[tuple[Any, Any, Any]]:
-    """Ever closer fractions for a number or an array, and whether each is within the noise."""
-    rest, allowed = value, noise * value
-    top, bottom, last_top, last_bottom = 1.0, 0.0, 0.0, 1.0
+def _convergents(value: Real, nearest: Callable[[Real], Real]) -> Iterator[tuple[Real, Real]]:
+    """Ever closer fractions for a number or an array."""
+    rest, zero = value, 0 * value
+    top, bottom, last_top, last_bottom = zero + 1, zero, zero, zero + 1
     while True:
         term = nearest(rest)
         top, last_top = term * top + last_top, top
         bottom, last_bottom = term * bottom + last_bottom, bottom
-        yield top, bottom, abs(top / bottom - value) <= allowed
+        yield top, bottom
         rest = 1 / (rest - term)
 
 

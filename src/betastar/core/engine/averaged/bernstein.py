@@ -27,15 +27,8 @@ BLOCK_CELLS = 2**17
 
 _POINTS = np.arange(DEGREE + 1)
 _NODES = chebyshev.chebpts2(DEGREE + 1)
-_TO_POWERS = (
-    np.array(
-        [
-            polynomial.polyfromroots([-1] * k + [1] * (DEGREE - k)) * comb(DEGREE, k) * (-1) ** k
-            for k in _POINTS
-        ]
-    )
-    / (-2) ** DEGREE
-)
+_BASIS = [polynomial.polyfromroots([-1] * k + [1] * (DEGREE - k)) * comb(DEGREE, k) for k in _POINTS]
+_TO_POWERS = np.array(_BASIS) * (-1) ** _POINTS[:, None] / (-2) ** DEGREE
 # In two steps, so that the large factors of the second meet only the tiny high terms of the first.
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_NODES, DEGREE)).T
 _TO_CONTROL = np.linalg.inv([chebyshev.poly2cheb(powers) for powers in _TO_POWERS])

@@ -11,8 +11,7 @@ from betastar.core.engine.averaged.bernstein import EQUAL, BernsteinCurves, Meet
 from betastar.core.engine.averaged.parts import Parts
 from betastar.core.engine.crossings import SAME_PLACE, Crossings
 from betastar.core.engine.curves import ScoreCurves
-from betastar.core.engine.family import Family, Sides, Weight, WeightRange
-from betastar.core.engine.rank_steps import RankSteps
+from betastar.core.engine.family import Family, FirstPlace, RankSteps, Sides, Weight, WeightRange
 
 SHALLOW = 1e-5
 """The curves are right to about 10⁻¹⁵, which places a steeper crossing than this to 10⁻¹⁰."""
@@ -94,10 +93,8 @@ class Averaged(Family):
     def published(self) -> tuple[float, WeightRange]:
         swaps, beta = self.crossings.values, float(self.crossings.plateaus.published()[0])
         place = int(swaps.searchsorted(beta**2))
-        low, high = (
-            float(swaps[place - 1]) if place else 0.0,
-            float(swaps[place]) if place < len(swaps) else inf,
-        )
+        low = float(swaps[place - 1]) if place else 0.0
+        high = float(swaps[place]) if place < len(swaps) else inf
         return beta, WeightRange(low, high, int(self.crossings.passed[place]))
 
     @cached_property
@@ -107,8 +104,8 @@ class Averaged(Family):
         for block in list(self.in_blocks(np.arange(len(self)))) or [np.arange(0)]:
             row, second = contested[block].nonzero()
             first, second = block[row].astype(np.int16), second.astype(np.int16)
-            pair, values, turns, *_ = self._meetings(first, second)
-            found.append((values, first[pair], second[pair], turns))
+            met = self._meetings(first, second)
+            found.append((met.values, first[met.pair], second[met.pair], met.turns))
         columns = [np.concatenate(column) for column in zip(*found, strict=True)]
         del found, contested
         return Crossings.of(*columns)
@@ -116,18 +113,18 @@ class Averaged(Family):
     def meetings(self, rows: Ints) -> tuple[Floats, Ints]:
         performances, places = np.unique(self.performance_of_row[rows], return_index=True)
         first, second = np.triu_indices(len(performances), 1)
-        pair, values, *_ = self._meetings(performances[first], performances[second])
-        order = values.argsort()
-        return values[order], rows[places[first[pair[order]]]]
+        met = self._meetings(performances[first], performances[second])
+        order = met.values.argsort()
+        return met.values[order], rows[places[first[met.pair[order]]]]
 
     @cached_property
-    def envelope(self) -> list[tuple[int, Weight, Weight]]:
-        spans: list[tuple[int, Weight, Weight]] = []
+    def envelope(self) -> list[FirstPlace]:
+        spans: list[FirstPlace] = []
         contenders = self._bernstein.contenders() if len(self) else np.arange(0)
         for block in self.in_blocks(contenders):
             row, low, ranks = self._rank_steps(block, contenders)
             high = np.append(np.where(row[1:] == row[:-1], low[1:], inf), inf)
-            spans += zip(*(column[ranks == 1].tolist() for column in (block[row], low, high)), strict=True)
+            spans += map(FirstPlace, *(column[ranks == 1].tolist() for column in (block[row], low, high)))
         return spans
 
     def rank_steps(self, performances: Ints) -> RankSteps:
@@ -135,21 +132,24 @@ class Averaged(Family):
 
     def _rank_steps(self, chosen: Ints, rivals: Ints) -> RankSteps:
         row, other = (chosen[:, None] != rivals).nonzero()
-        pair, values, turns, _, is_ahead = self._meetings(rivals[other], chosen[row])
+        met = self._meetings(rivals[other], chosen[row])
         copies = self._copies[rivals[other]]
-        start = 1 + np.bincount(row, copies * is_ahead, len(chosen)).astype(np.int64)
-        order = values.argsort()
-        pair, values = pair[order], values[order]
+        start = 1 + np.bincount(row, copies * met.starts_above, len(chosen)).astype(np.int64)
+        order = met.values.argsort()
+        pair, values = met.pair[order], met.values[order]
         levels = (np.diff(values, prepend=0) > self.noise * values).cumsum()
-        return RankSteps.of(start, row[pair], values, levels, -turns[order] * copies[pair])
+        return RankSteps.of(start, row[pair], values, levels, -met.turns[order] * copies[pair])
 
     def _meetings(self, first: Ints, second: Ints) -> Meetings:
         """Shallow crossings, as of two entries that differ by a few pixels, are placed from the counts."""
         found = self._bernstein.meetings(first, second)
         shallow = np.flatnonzero((abs(found.slopes) < SHALLOW) & (found.slopes != 0))
-        shallow = shallow[abs(found.slopes[shallow]).argsort()[: max(POLISHED_CELLS // len(self._parts), 2)]]
+        if not len(shallow):
+            return found
+        most = max(POLISHED_CELLS // len(self._parts), 2)
+        shallow = shallow[abs(found.slopes[shallow]).argsort()[:most]]
         one, other = (self._rows[methods[found.pair[shallow]]] for methods in (first, second))
-        for _ in range(3 if len(shallow) else 0):
+        for _ in range(3):
             gaps = self._parts.gaps(one, other, found.values[shallow])
             found.values[shallow] *= np.exp(np.clip(-gaps / found.slopes[shallow], -0.01, 0.01))
         return found

@@ -57,7 +57,8 @@ class Parts:
         """Each method's mean F_β: with a step for each part, or at fixed centres if those are fewer."""
         if self.known_curves is not None:
             return self.known_curves
-        ranges = [(rises.min(), rises.max()) for rises in (block.rises()[1] for block in self._blocks())]
+        all_centres = (block.rises()[1] for block in self._blocks())
+        ranges = [(centres.min(), centres.max()) for centres in all_centres]
         fixed, methods = Centres(np.min(ranges), np.max(ranges)), len(self.precision)
         if len(self) <= len(fixed.values):
             rises, centres = self.rises()
@@ -74,13 +75,15 @@ class Parts:
         """Number methods that are `alike` so far, so that only equal rates in every part share a number."""
         _, numbers, sizes = np.unique(alike, return_inverse=True, return_counts=True)
         unsure = (sizes[numbers] > 1).nonzero()[0]
+        numbers *= len(methods)
+        if not len(unsure):
+            return numbers
         digests = [sha256() for _ in unsure]
-        for block in self._blocks() if digests else ():
+        for block in self._blocks():
             some = block._cut((slice(None), methods[unsure]))
             rates = np.where(some.weights > 0, some.rates(), 0).round(12)
             for digest, method_rates in zip(digests, np.ascontiguousarray(rates.T), strict=True):
                 digest.update(method_rates)
-        numbers *= len(methods)
         numbers[unsure] += np.unique([digest.hexdigest() for digest in digests], return_inverse=True)[1]
         return numbers
 

@@ -6,15 +6,14 @@ from math import inf
 import numpy as np
 
 from betastar.core.arrays import Ints
-from betastar.core.engine.family import Weight
+from betastar.core.engine.family import FirstPlace, RankSteps, Weight
 from betastar.core.engine.pooled.lines import FEW, Lines
 from betastar.core.engine.pooled.swap_list import SwapList, crossing
-from betastar.core.engine.rank_steps import RankSteps
 from betastar.core.engine.ratios import sort_keys
 from betastar.core.engine.sorting import by_item
 
 
-def lower_envelope(lines: Lines) -> list[tuple[int, Weight, Weight]]:
+def lower_envelope(lines: Lines) -> list[FirstPlace]:
     """Each line that is lowest over some range of q, with the ends of that range, from 0 to infinity."""
     final = by_item(lines.last_order)
     unbeaten = (final == np.minimum.accumulate(final)).nonzero()[0]
@@ -34,7 +33,7 @@ def lower_envelope(lines: Lines) -> list[tuple[int, Weight, Weight]]:
             del kept[-1], starts[-1]
         kept.append(index)
         starts.append(start)
-    return list(zip(unbeaten[kept].tolist(), starts, [*starts[1:], inf], strict=False))
+    return list(map(FirstPlace, unbeaten[kept].tolist(), starts, [*starts[1:], inf]))
 
 
 def rank_steps(lines: Lines, chosen: Ints) -> RankSteps:

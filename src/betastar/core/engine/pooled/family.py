@@ -10,14 +10,13 @@ import numpy as np
 from betastar.core.arrays import Array, Floats, Ints
 from betastar.core.engine.crossings import Crossings
 from betastar.core.engine.curves import ScoreCurves, rises_and_centres
-from betastar.core.engine.family import Family, Sides, Weight, WeightRange
+from betastar.core.engine.family import Family, FirstPlace, RankSteps, Sides, Weight, WeightRange
 from betastar.core.engine.fbeta import scores_at
 from betastar.core.engine.pooled import envelope
 from betastar.core.engine.pooled.lines import Lines
 from betastar.core.engine.pooled.publishing import published_beta
 from betastar.core.engine.pooled.swap_list import SwapList
 from betastar.core.engine.pooled.swaps import Swaps
-from betastar.core.engine.rank_steps import RankSteps
 from betastar.core.engine.ratios import Ratios
 from betastar.core.engine.sorting import by_item
 
@@ -67,11 +66,13 @@ class Pooled(Family):
     def squared(self, beta: float) -> Weight:
         """A β is the decimal that was typed, unless it is the rounded root of a swap, as β* is."""
         q = super().squared(beta)
-        if float(f"{beta:.12g}") != beta:
-            below = self.swaps.count(q)[0]
-            for place in {below - 1, below} - {-1, self.swaps.total}:
-                if abs(float((swap := self.swaps.at(place)) - q)) < q / 2**50 and sqrt(swap) == beta:
-                    return swap
+        if float(f"{beta:.12g}") == beta:
+            return q
+        below = self.swaps.count(q)[0]
+        for place in {below - 1, below} - {-1, self.swaps.total}:
+            swap = self.swaps.at(place)
+            if abs(float(swap - q)) < q / 2**50 and sqrt(swap) == beta:
+                return swap
         return q
 
     def ranks_at(self, q: Weight) -> Ints:
@@ -104,7 +105,7 @@ class Pooled(Family):
         return listing.values, rows[places[first[listing.origins]]]
 
     @cached_property
-    def envelope(self) -> list[tuple[int, Weight, Weight]]:
+    def envelope(self) -> list[FirstPlace]:
         return envelope.lower_envelope(self.swaps.lines)
 
     def rank_steps(self, performances: Ints) -> RankSteps:

@@ -38,7 +38,9 @@ def _between(swaps: Swaps, first: int, last: int) -> float | None:
             return 1.0
     # Bounds on the two swaps cost far less than the swaps do, and mostly settle it.
     found = {plain(*ends) for ends in set(product(swaps.bounds(first), swaps.bounds(last)))}
-    return found.pop() if len(found) == 1 and None not in found else plain(swaps.at(first), swaps.at(last))
+    if len(found) == 1 and None not in found:
+        return found.pop()
+    return plain(swaps.at(first), swaps.at(last))
 
 
 def middle_span(swaps: Swaps) -> WeightRange:

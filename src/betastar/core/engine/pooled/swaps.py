@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from math import ceil, copysign, exp, inf, log, sqrt
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,17 @@ class Cut:
     after: Ints
 
 
+class Listed(NamedTuple):
+    """All the swaps between two cuts."""
+
+    low: Cut
+    high: Cut
+    swaps: SwapList
+
+    def holds(self, place: int) -> bool:
+        return self.low.through <= place < self.high.below
+
+
 class Swaps:
     """The values of q at which pairs of lines change places, as a sorted sequence that is never built."""
 
@@ -43,7 +55,7 @@ class Swaps:
         self._start = Cut(Fraction(0), 0, 0, first, first)
         self._end = Cut(inf, self.total, self.total, lines.last_order, lines.last_order)
         self._cuts = [self._start, self._end]
-        self._listed = (self._start, self._end, self.listing) if is_small else None
+        self._listed = Listed(self._start, self._end, self.listing) if is_small else None
         self._latest = self._start
         self._counted: dict[Fraction, tuple[int, int]] = {}
 
@@ -86,15 +98,17 @@ class Swaps:
 
     def bounds(self, place: int) -> tuple[Weight, Weight]:
         """Close bounds on a swap near those found so far, from a cut on each side of where it should be."""
-        if self._listed and self._listed[0].through <= place < self._listed[1].below:
+        if self._listed and self._listed.holds(place):
             return self.at(place), self.at(place)
         aim = float(place)
         for _ in range(2):
-            if (q := self._guess(aim)) is not None and (cut := self._try(q, place)):
+            q = self._guess(aim)
+            if q is not None and (cut := self._try(q, place)):
                 # The second cut goes past the swap by a part of what the first one missed it by.
                 missed = place - cut.below
                 aim = place + missed / 4 + copysign(len(self.lines), missed)
-        return self._known_bounds(place)
+        low = max((q for q, (below, _) in self._counted.items() if below <= place), default=0)
+        return low, min((q for q, (_, through) in self._counted.items() if through > place), default=inf)
 
     def may_lie_between(self, q: Fraction, first: int, last: int) -> bool:
         """A guess, to save a cut: False if the counts so far put q well outside these two swaps."""
@@ -111,23 +125,17 @@ class Swaps:
         slope = (_log(far_q) - _log(near_q)) / (far - near)
         return Fraction(exp(min(max(_log(near_q) + slope * (place - near), -200), 200)))
 
-    def _known_bounds(self, place: int) -> tuple[Weight, Weight]:
-        low = max((q for q, (below, _) in self._counted.items() if below <= place), default=0)
-        return low, min((q for q, (_, through) in self._counted.items() if through > place), default=inf)
-
     def at(self, place: int) -> Fraction:
         """The swap that has `place` others before it."""
         guess = True
         while True:
-            if self._listed:
-                low, high, listing = self._listed
-                if low.through <= place < high.below:
-                    return listing.at(place - low.through)
+            if self._listed and self._listed.holds(place):
+                return self._listed.swaps.at(place - self._listed.low.through)
             low, high = self._bracket(place)
             if low is high:
                 return Fraction(low.q)
             if high.below - low.through <= self._list_up_to:
-                self._listed = low, high, SwapList.between(self.lines, low.after, high.before)
+                self._listed = Listed(low, high, SwapList.between(self.lines, low.after, high.before))
             elif place == low.through:
                 return self._next_to(low.after, upwards=True)
             elif place == high.below - 1:
