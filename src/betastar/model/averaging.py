@@ -67,7 +67,8 @@ def group_boards(
         totals = part.outcomes.by_class()
         if not each_class:
             yield key, _board_or_reason(Origin(part, average, empty, totals))
-        for index, name in enumerate(table.classes if each_class else ()):
+            continue
+        for index, name in enumerate(table.classes):
             origin = Origin(part, average, empty, totals.map(itemgetter([index])), only_class=index)
             yield class_key(key, name), _board_or_reason(origin)
 
@@ -117,7 +118,8 @@ def check_parts(
             Answer({"average": "micro"}, "pool their counts"),
             Answer({"each_class": True}, "rank them apart"),
         )
-    if (boards := max(groups, 1) * (len(classes) if each_class else 1)) > GROUP_LIMIT:
+    boards = max(groups, 1) * len(classes) if each_class else groups
+    if boards > GROUP_LIMIT:
         raise InputError(f"That makes {boards:,} groups, and the limit is {GROUP_LIMIT:,}. Ask for fewer.")
 
 
@@ -144,13 +146,11 @@ def _board_or_reason(origin: Origin) -> Leaderboard | str:
             columns = pooled.map(lambda column: column.sum(axis=0)).columns()
             board = Leaderboard.from_counts(**columns, names=table.methods)
         case "macro-rates":
-            rates = (
-                in_truth.tp / np.where(in_truth.tp > 0, in_truth.tp + wrong, 1)
-                for wrong in (in_truth.fp, in_truth.fn)
+            precision, recall = (
+                (in_truth.tp / np.where(in_truth.tp > 0, in_truth.tp + errors, 1)).mean(axis=0)
+                for errors in (in_truth.fp, in_truth.fn)
             )
-            board = Leaderboard.from_precision_recall(
-                *(rate.mean(axis=0) for rate in rates), names=table.methods
-            )
+            board = Leaderboard.from_precision_recall(precision, recall, names=table.methods)
         case "macro" | "weighted":
             weights = positives[positives > 0] if origin.average == "weighted" else None
             board = Leaderboard.from_parts(

@@ -1,7 +1,6 @@
 """Turn what a caller passes into clean arrays, or say which method's value is wrong."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +9,7 @@ from betastar.core.arrays import Array, Bools, Floats, read_only
 from betastar.core.engine.averaged.parts import Parts
 from betastar.core.engine.ratios import simple_fractions
 from betastar.errors import InputError
+from betastar.model.counts.confusion import Counts
 
 Names = tuple[str, ...] | None
 
@@ -24,12 +24,14 @@ def names(given: Iterable[object] | None) -> Names:
     if given is None:
         return None
     # A Series hands over a list far faster than it iterates.
-    listed: Any = given.to_list() if hasattr(given, "to_list") else given
-    return tuple(map(str, listed))
+    return tuple(map(str, given.to_list() if hasattr(given, "to_list") else given))
 
 
-def counts(columns: Mapping[str, ArrayLike], names: Names) -> list[Array]:
+def counts(tp: ArrayLike, fp: ArrayLike, fn: ArrayLike, tn: ArrayLike | None, names: Names) -> Counts:
     """int64 arrays if every value is whole, else float64."""
+    columns = {"TP": tp, "FP": fp, "FN": fn}
+    if tn is not None:
+        columns["TN"] = tn
     arrays = _numbers(columns, names)
     for role, values in arrays.items():
         if not (values.min() >= 0 and values.max() < COUNT_LIMIT):
@@ -37,8 +39,8 @@ def counts(columns: Mapping[str, ArrayLike], names: Names) -> list[Array]:
             _refuse(values < 0, role, values, names, "A count cannot be negative: correct it.")
             _refuse(values >= COUNT_LIMIT, role, values, names, "Counts must be below 2^53: use proportions.")
     if all(values.dtype.kind != "f" or (values == np.rint(values)).all() for values in arrays.values()):
-        return [read_only(values.astype(np.int64)) for values in arrays.values()]
-    return [_share(values, role, names) for role, values in arrays.items()]
+        return Counts(*(read_only(values.astype(np.int64)) for values in arrays.values()))
+    return Counts(*(_share(values, role, names) for role, values in arrays.items()))
 
 
 def rates(precision: ArrayLike, recall: ArrayLike, names: Names) -> tuple[Floats, Floats]:
@@ -52,9 +54,9 @@ def rates(precision: ArrayLike, recall: ArrayLike, names: Names) -> tuple[Floats
     return _share(arrays["precision"], "precision", names), _share(arrays["recall"], "recall", names)
 
 
-def parts(columns: Mapping[str, ArrayLike], weights: ArrayLike | None, names: Names) -> Parts:
+def parts(tp: ArrayLike, fp: ArrayLike, fn: ArrayLike, weights: ArrayLike | None, names: Names) -> Parts:
     """TP, FP and FN by part and method. They can be large, so they are not copied."""
-    tp, fp, fn = (_by_part(values, role, names) for role, values in columns.items())
+    tp, fp, fn = _by_part(tp, "TP", names), _by_part(fp, "FP", names), _by_part(fn, "FN", names)
     if not tp.shape == fp.shape == fn.shape:
         raise InputError(
             f"The shapes differ: TP has {tp.shape}, FP has {fp.shape}, FN has {fn.shape}. "

@@ -31,7 +31,7 @@ class Groups:
     table: CountTable | None = None
     """The counts of each case and class in all the groups, where they are known."""
     are_named: bool = True
-    """Whether the user asked for these groups. Those that are read off a header, may share their cases."""
+    """Whether the user asked for these groups. Those that are read off a header may share their cases."""
 
     @property
     def are_tasks(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,8 +42,7 @@ class Mismatch:
 class Runs:
     """The runs or folds that a board is the mean of. Its parts are theirs, one run after another."""
 
-    kind: str
-    """"runs" or "folds"."""
+    kind: Literal["runs", "folds"]
     is_counted: Bools
     """As (runs, methods). One method may have fewer runs than another."""
     folds: int | None
@@ -113,18 +112,13 @@ class Leaderboard:
         array([0.5, 0.8])
         """
         given = checks.names(names)
-        known = {"TP": tp, "FP": fp, "FN": fn} | ({} if tn is None else {"TN": tn})
-        counts = Counts(*checks.counts(known, given))
+        counts = checks.counts(tp, fp, fn, tn, given)
         positives = counts.tp + counts.fn
         if not positives.any():
             raise NoPositivesError(_NO_POSITIVES)
         with np.errstate(invalid="ignore"):
-            return cls(
-                read_only(counts.tp / (counts.tp + counts.fp)),
-                read_only(counts.tp / positives),
-                counts,
-                given,
-            )
+            precision, recall = counts.tp / (counts.tp + counts.fp), counts.tp / positives
+        return cls(read_only(precision), read_only(recall), counts, given)
 
     @classmethod
     def from_precision_recall(
@@ -167,7 +161,7 @@ class Leaderboard:
         array([0.875, 0.5  ])
         """
         given = checks.names(names)
-        parts = checks.parts({"TP": tp, "FP": fp, "FN": fn}, weights, given)
+        parts = checks.parts(tp, fp, fn, weights, given)
         if not (parts.tp.any() or parts.fn.any()):
             raise NoPositivesError(_NO_POSITIVES)
         precision, recall = read_only(parts.precision), read_only(parts.recall)

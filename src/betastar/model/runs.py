@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -72,7 +73,7 @@ class RunTable:
     ) -> None:
         self.source, self.notes = source, notes
         self._rows, self._is_testable, self._groups_are_named = rows, is_testable, groups_are_named
-        self._kind = "runs" if rows.fold is None else "folds"
+        self._kind: Literal["runs", "folds"] = "runs" if rows.fold is None else "folds"
         labels = {"run": rows.run, "fold": rows.fold, "class": rows.class_}
         self._labels = {noun: column for noun, column in labels.items() if column is not None}
         for noun, column in self._labels.items():
@@ -86,9 +87,7 @@ class RunTable:
         self._method = coded(rows.method)[1]
         self._run, self._fold = (_sorted_codes(column, len(rows.method)) for column in (rows.run, rows.fold))
         self._class = coded(rows.class_ or [""] * len(rows.method))[1]
-        values, group = coded(list(zip(*rows.group.values(), strict=True)) or [()] * len(rows.method))
-        keys = (dict(zip(rows.group, labels, strict=True)) for labels in values)
-        self._grids = [(key, self._grid(key, at)) for key, at in zip(keys, rows_by_code(group), strict=True)]
+        self._grids = [(key, self._grid(key, of_group)) for key, of_group in self._groups()]
 
     def leaderboards(self, average: Average | None = None, each_class: bool = False) -> Leaderboard | Groups:
         """A run's score is its F_β, or this average over its classes."""
@@ -102,13 +101,23 @@ class RunTable:
     def _checked_counts(self) -> Counts:
         results, names = self._rows.results, tuple(self._rows.method)
         if "tp" in results:
-            return Counts(*checks.counts({role.upper(): results[role] for role in ("tp", "fp", "fn")}, names))
+            return checks.counts(results["tp"], results["fp"], results["fn"], None, names)
         if "class" in self._labels:
             raise InputError(
                 "Classes need counts (TP, FP and FN), and it has only rates. "
                 f"To rank each apart, name their column with {option('by')}."
             )
         return Counts.with_rates(*checks.rates(results["precision"], results["recall"], names))
+
+    def _groups(self) -> Iterator[tuple[Key, Ints]]:
+        """The rows of each. Without groups, all rows make one with the empty key."""
+        columns = self._rows.group
+        if not columns:
+            yield {}, np.arange(len(self._rows.method))
+            return
+        distinct, group = coded(list(zip(*columns.values(), strict=True)))
+        for values, rows in zip(distinct, rows_by_code(group), strict=True):
+            yield dict(zip(columns, values, strict=True)), rows
 
     def _grid(self, key: Key, rows: Ints) -> Ints:
         """The row of each run, class and method, or -1 where a method has fewer runs than another."""
@@ -128,7 +137,8 @@ class RunTable:
             )
         grid = np.full(shape, -1)
         grid[run, class_, method] = rows
-        if (is_hidden := grid[run, class_, method] != rows).any():
+        is_hidden = grid[run, class_, method] != rows
+        if is_hidden.any():
             at = int(is_hidden.argmax())
             raise self._repeated(key, int(rows[at]), int(grid[run[at], class_[at], method[at]]))
         self._check_complete(key, grid)
@@ -148,7 +158,8 @@ class RunTable:
         """Folds are compared one by one, so all need the same. Any run needs all the classes."""
         is_filled = grid >= 0
         is_needed = is_filled.any(axis=2 if self._kind == "folds" else 1, keepdims=True)
-        if not (lacking := np.argwhere(is_needed & ~is_filled)).size:
+        lacking = np.argwhere(is_needed & ~is_filled)
+        if not lacking.size:
             return
         run, class_, method = lacking[0]
         name = quoted(self._rows.method[grid[..., method].max()])
@@ -172,12 +183,8 @@ class RunTable:
         values = list(dict.fromkeys(column[row] for row in rows))
         if noun not in self._rows.headings or len(values) > MOST_LEFT_OUT or len(values) == len(set(column)):
             return []
-        return [
-            Answer(
-                {"where": {f"{self._rows.headings[noun]}!": values}},
-                f"leave out {counted(len(values), noun)}",
-            )
-        ]
+        where = {f"{self._rows.headings[noun]}!": values}
+        return [Answer({"where": where}, f"leave out {counted(len(values), noun)}")]
 
     def _named(self, row: int) -> str:
         return ", ".join(f"the {noun} {quoted(column[row])}" for noun, column in self._labels.items())
@@ -203,7 +210,8 @@ class RunTable:
             return NOTHING_TO_FIND
         names = tuple(self._rows.method[row] for row in grid.max(axis=(0, 1)))
         is_counted = np.asarray(positives.any(axis=1))
-        if not (has_run := is_counted.any(axis=0)).all():
+        has_run = is_counted.any(axis=0)
+        if not has_run.all():
             raise InputError(
                 f"{quoted(names[has_run.argmin()])} has no positive case (TP + FN = 0) in any run, where "
                 "other methods have some. Correct its counts, or leave it out."

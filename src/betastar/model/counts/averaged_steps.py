@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from betastar.core.arrays import Array, Floats, blocks
+from betastar.core.arrays import Array, Floats, Ints, blocks
 from betastar.core.engine.fbeta import scores_at, weight_on_recall
 from betastar.core.grouping import rows_by_code
 from betastar.model.averaging import MEANS_OF_CASES
@@ -31,26 +31,29 @@ class Mean(NamedTuple):
         """
         if self.average not in MEANS_OF_CASES:
             return steps
-        steps, cases = steps.pooled() if self.average == "samples" else steps, len(steps.positives)
-        case, class_, count = steps.true()
-        filled, place = np.unique((class_ * np.int64(cases) + case)[count > 0], return_inverse=True)
+        if self.average == "samples":
+            steps = steps.pooled()
+        # A cell is a case in one class.
+        cases, (case, class_, count) = len(steps.positives), steps.true()
         cell = steps.class_ * np.int64(cases) + steps.case
-        positives = np.append(np.bincount(place, count[count > 0]), 0)[filled.searchsorted(cell)] * np.isin(
-            cell, filled
-        )
-        order = np.lexsort((steps.score, cell))[::-1]
-        first = (-cell[order]).searchsorted(-cell[order])
-        gains, running = np.array([steps.tp, steps.fp], np.int64), np.empty((2, len(cell)))
-        sums = gains[:, order].cumsum(axis=1)
-        running[:, order] = sums - (sums - gains[:, order])[:, first]
+        filled, place = np.unique((class_ * np.int64(cases) + case)[count > 0], return_inverse=True)
+        is_filled = np.isin(cell, filled)
+        positives = np.zeros(len(cell))
+        positives[is_filled] = np.bincount(place, count[count > 0])[filled.searchsorted(cell[is_filled])]
+
+        gains = np.array([steps.tp, steps.fp], np.int64)
+        running = _running_sums(gains, cell, steps.score)
         after, before = (
-            np.where(positives > 0, _f(tp, fp, positives, self.beta), fp > 0)
+            np.where(is_filled, _f(tp, fp, positives, self.beta), fp > 0)
             for tp, fp in (running, running - gains)
         )
-        tp, fp = (after - before) * (positives > 0), (after - before) * (positives == 0)
-        classes = (filled // cases)[(filled % cases).argsort(kind="stable")]
+        filled_class, filled_case = np.divmod(filled, cases)
         return replace(
-            steps, tp=tp, fp=fp, positives=np.bincount(filled % cases, minlength=cases), true_classes=classes
+            steps,
+            tp=np.where(is_filled, after - before, 0),
+            fp=np.where(is_filled, 0, after - before),
+            positives=np.bincount(filled_case, minlength=cases),
+            true_classes=filled_class[filled_case.argsort(kind="stable")],
         )
 
     def of_sums(self, classes: Iterable[tuple[Array, Array, Array]], cases: Array | int) -> Floats:
@@ -58,6 +61,7 @@ class Mean(NamedTuple):
         total, weight = np.zeros(()), np.zeros(())
         for tp, fp, positives in classes:
             weights = positives if self.average == "weighted" else positives > 0
+            # Counted from the end, since mean rates come as two such arrays.
             total = total + (weights * self._scores(tp, fp, positives, cases)).sum(axis=-tp.ndim)
             weight = weight + weights.sum(axis=0)
         means: Floats = total / weight.clip(1)
@@ -70,11 +74,14 @@ class Mean(NamedTuple):
         positives = np.bincount(*steps.true()[1:])
         rows = rows_by_code(steps.class_, len(positives))[: len(positives)]
 
-        def running(gain: Array, some: slice) -> Array:
-            return np.array([np.bincount(level[at], gain[at], levels)[:-1].cumsum() for at in rows[some]])
+        def running(gain: Array, classes: slice) -> Array:
+            gained = [np.bincount(level[entries], gain[entries], levels) for entries in rows[classes]]
+            return np.cumsum(gained, axis=1)[:, :-1]
 
-        some = blocks(len(positives), CELLS_AT_ONCE // levels)
-        sums = ((running(steps.tp, at), running(steps.fp, at), positives[at, None]) for at in some)
+        sums = (
+            (running(steps.tp, classes), running(steps.fp, classes), positives[classes, None])
+            for classes in blocks(len(positives), CELLS_AT_ONCE // levels)
+        )
         return self.of_sums(sums, len(steps.positives))
 
     def _scores(self, tp: Array, fp: Array, positives: Array, cases: Array | int) -> Array:
@@ -85,6 +92,15 @@ class Mean(NamedTuple):
         if self.empty == "score":
             return np.asarray(1 + (tp - positives - fp) / np.maximum(cases, 1))
         return np.asarray(tp / (positives + fp if self.empty == "flagged" else positives).clip(1))
+
+
+def _running_sums(gains: Ints, cell: Ints, scores: Array) -> Floats:
+    """For each entry, a column of `gains`, the sums within its cell from the highest score down to it."""
+    order = np.lexsort((scores, cell))[::-1]
+    first_of_cell = (-cell[order]).searchsorted(-cell[order])
+    sums, running = gains[:, order].cumsum(axis=1), np.empty(gains.shape)
+    running[:, order] = sums - (sums - gains[:, order])[:, first_of_cell]
+    return running
 
 
 def _f(tp: Array, fp: Array, positives: Array, beta: float) -> Array:

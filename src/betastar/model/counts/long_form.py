@@ -37,30 +37,32 @@ class _Numbered(NamedTuple):
 
 
 class LongForm:
+    """The columns that `CountTable.from_counts` takes, which gives each of the table's fields."""
+
     def __init__(
         self,
-        counts: Mapping[str, ArrayLike],
-        method: ArrayLike,
+        counts: Counts,
+        method: tuple[str, ...],
         case: ArrayLike | None,
         class_: ArrayLike | None,
         cluster: ArrayLike | None,
         groups: Mapping[str, ArrayLike],
     ) -> None:
-        self._names = checks.names(np.asarray(method, dtype=object).ravel()) or ()
-        self._counts = Counts(*checks.counts(counts, self._names))
+        self._names, self._counts = method, counts
         self._method = _Numbered.of(np.array(self._names, dtype=object))
         self._keys = {name: self._column(name, values) for name, values in groups.items()}
-        self._group = nothing = _Numbered(np.zeros(len(self._names), np.int64), np.zeros(1, np.int64))
+        self._group = self._class = _Numbered(np.zeros(len(self._names), np.int64), np.zeros(1, np.int64))
         for values in self._keys.values():
             self._group = _Numbered.of(values).within(self._group)
         self._case_names = None if case is None else self._column("case", case)
         self._class_names = None if class_ is None else self._column("class_", class_)
         self._cluster_names = None if cluster is None else self._column("cluster", cluster)
-        # Cases of one name in two groups are two cases.
-        self._case = (
-            self._group if self._case_names is None else _Numbered.of(self._case_names).within(self._group)
-        )
-        self._class = nothing if self._class_names is None else _Numbered.of(self._class_names)
+        self._case = self._group
+        if self._case_names is not None:
+            # Cases of one name in two groups are two cases.
+            self._case = _Numbered.of(self._case_names).within(self._group)
+        if self._class_names is not None:
+            self._class = _Numbered.of(self._class_names)
 
     @cached_property
     def methods(self) -> tuple[str, ...]:
@@ -124,7 +126,8 @@ class LongForm:
     def _check_complete(self, needed: _Numbered) -> None:
         entered = self._method.within(needed).firsts
         sizes = np.bincount(self._method.codes[entered])
-        if (short := np.flatnonzero(sizes < len(needed.firsts))).size:
+        short = np.flatnonzero(sizes < len(needed.firsts))
+        if short.size:
             present = needed.codes[self._method.codes == short[0]]
             lacking = np.delete(needed.firsts, present)
             more = f" and {len(lacking) - 1:,} more" if len(lacking) > 1 else ""

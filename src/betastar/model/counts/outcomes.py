@@ -53,10 +53,10 @@ class CaseLabels:
         truth, predicted = self.truth, self.predicted[method]
         positives, alarms = np.flatnonzero(truth), np.flatnonzero((predicted > 0) & (predicted != truth))
         hit = truth[positives] == predicted[positives]
-        counts = np.zeros((3, len(positives) + len(alarms)), np.int8)
-        counts[0, : len(hit)], counts[1, len(hit) :], counts[2, : len(hit)] = hit, 1, ~hit
+        tp, fp, fn = np.zeros((3, len(positives) + len(alarms)), np.int8)
+        tp[: len(hit)], fn[: len(hit)], fp[len(hit) :] = hit, ~hit, 1
         labels = np.concatenate([truth[positives], predicted[alarms]], dtype=np.int32, casting="unsafe")
-        return CountEntries(np.concatenate([positives, alarms]), labels - 1, *counts)
+        return CountEntries(np.concatenate([positives, alarms]), labels - 1, tp, fp, fn)
 
     def of_cases(self, rows: Ints) -> Self:
         return replace(self, truth=self.truth[rows], predicted=[labels[rows] for labels in self.predicted])
@@ -107,7 +107,8 @@ class CellCounts:
         listed, places = distinct_keys(keys, cases * classes)
         counts = np.zeros((3, len(listed), len(methods)), np.int64)
         for method, (entries, rows) in enumerate(zip(methods, places, strict=True)):
-            counts[:, :, method] = [np.bincount(rows, part, len(listed)) for part in entries[2:]]
+            columns = entries.tp, entries.fp, entries.fn
+            counts[:, :, method] = [np.bincount(rows, column, len(listed)) for column in columns]
         return cls(*np.divmod(listed, classes), Counts(*counts), cases, classes)
 
     def __len__(self) -> int:
@@ -129,9 +130,8 @@ class CellCounts:
 
     def entries(self, method: int) -> CountEntries:
         counts = self.counts
-        return CountEntries(
-            self.case, self.class_, *(column[:, method] for column in (counts.tp, counts.fp, counts.fn))
-        )
+        tp, fp, fn = (column[:, method] for column in (counts.tp, counts.fp, counts.fn))
+        return CountEntries(self.case, self.class_, tp, fp, fn)
 
     def of_cases(self, rows: Ints) -> Self:
         starts = self.case.searchsorted(rows)
@@ -163,8 +163,11 @@ def _sums(values: Array, bins: Ints, size: int) -> Array:
     if size == 1:
         return np.asarray(values.sum(axis=0, dtype=kind, keepdims=True))
     if values.dtype == np.int8 and values.flags.f_contiguous:  # Sets of labels, which are mostly 0.
-        found = ((column, np.flatnonzero(column != 0)) for column in values.T)
-        return np.column_stack([np.bincount(bins[at], column[at], size) for column, at in found]).astype(kind)
+        sums = np.empty((size, values.shape[1]), kind)
+        for method, column in enumerate(values.T):
+            rows = np.flatnonzero(column != 0)
+            sums[:, method] = np.bincount(bins[rows], column[rows], size)
+        return sums
     # Numbers of up to two bytes are sorted by radix.
     order = bins.astype(np.min_scalar_type(size)).argsort(kind="stable")
     sizes = np.bincount(bins, minlength=size)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betastar.core.arrays import Array, Floats, Ints, read_only
+from betastar.model import checks
 from betastar.model.counts.choice import ThresholdChoice
 from betastar.model.counts.confusion import Counts
 from betastar.model.counts.long_form import LongForm
@@ -91,9 +92,10 @@ class CountTable(ReadOnly):
         ... )
         CountTable(2 methods, 2 cases)
         """
-        known = {"TP": tp, "FP": fp, "FN": fn} | ({} if tn is None else {"TN": tn})
-        groups = group if isinstance(group, Mapping) else {} if group is None else {"group": group}
-        rows = LongForm(known, method, case, class_, cluster, groups)
+        if not isinstance(group, Mapping):
+            group = {} if group is None else {"group": group}
+        names = checks.names(np.asarray(method, dtype=object).ravel()) or ()
+        rows = LongForm(checks.counts(tp, fp, fn, tn, names), names, case, class_, cluster, group)
         return cls(
             rows.methods,
             rows.cells(),
@@ -120,19 +122,17 @@ class CountTable(ReadOnly):
         if not self.groups:
             yield {}, self
         for index, (key, rows) in enumerate(self.groups):
-            yield (
-                key,
-                replace(
-                    self,
-                    outcomes=self.outcomes.of_cases(rows),
-                    cases=rows + 1 if self.cases is None else _Some(self.cases, rows),
-                    clusters=None if self.clusters is None else self.clusters[rows],
-                    groups=(),
-                    choice=self.choice and self.choice.of_cases(rows),
-                    own_scores=self.own_scores[index : index + 1],
-                    notes=(),
-                ),
+            table = replace(
+                self,
+                outcomes=self.outcomes.of_cases(rows),
+                cases=rows + 1 if self.cases is None else _SomeNames(self.cases, rows),
+                clusters=None if self.clusters is None else self.clusters[rows],
+                groups=(),
+                choice=self.choice and self.choice.of_cases(rows),
+                own_scores=self.own_scores[index : index + 1],
+                notes=(),
             )
+            yield key, table
 
     def __repr__(self) -> str:
         sizes = {"methods": len(self.methods), "cases": len(self)}
@@ -182,7 +182,7 @@ class CountTables(Mapping[str, CountTable]):
 
 
 @dataclass(frozen=True, eq=False)
-class _Some(Sequence[str]):
+class _SomeNames(Sequence[str]):
     """Some of the names of cases, which are looked up only when they are written."""
 
     names: Sequence[str] | Array

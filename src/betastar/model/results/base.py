@@ -1,7 +1,7 @@
 """What all results share: they cannot be changed, and print well in a terminal and in a notebook."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
@@ -18,6 +18,12 @@ class ReadOnly:
         vars(self).update({name: read_only(value) for name, value in arrays.items()})
 
 
+class _Printer(Protocol):
+    """IPython's."""
+
+    def text(self, text: str, /) -> None: ...
+
+
 class Result(ReadOnly):
     """Base of the frozen dataclasses that the library returns."""
 
@@ -28,7 +34,7 @@ class Result(ReadOnly):
     def _repr_html_(self) -> str:
         return betastar.render(self, "html")
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
         printer.text(str(self))
 
 
