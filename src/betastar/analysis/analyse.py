@@ -21,7 +21,9 @@ Source = CountTable | RunTable | Leaderboard | Groups
 
 def analyse(source: Source, options: RankOptions) -> Verdict | Study:
     result = analyse_boards(_averaged_as_asked(source, options), options)
-    return replace(result, requirement=judge(source, options)) if isinstance(source, CountTable) else result
+    if isinstance(source, CountTable):
+        return replace(result, requirement=judge(source, options))
+    return result
 
 
 def analyse_boards(boards: Leaderboard | Groups, options: RankOptions) -> Verdict | Study:
@@ -62,16 +64,18 @@ def _averaged_as_asked(source: Source, options: RankOptions) -> Leaderboard | Gr
         return source
     if source.table is not None:
         return _averaged_as_asked(source.table, options)
-    if options.each_class or options.average not in ("binary", "micro"):
-        raise no_parts("each_class" if options.each_class else str(options.average), source.source)
+    if options.each_class:
+        raise no_parts("each_class", source.source)
+    if options.average not in ("binary", "micro"):
+        raise no_parts(str(options.average), source.source)
     return source
 
 
 def _has_negatives(boards: Leaderboard | Groups) -> bool:
-    boards_counts = (
-        [board.counts for _, board in boards.boards] if isinstance(boards, Groups) else [boards.counts]
-    )
-    return all(counts and counts.tn is not None and (counts.fp + counts.tn).all() for counts in boards_counts)
+    if isinstance(boards, Groups):
+        return all(_has_negatives(board) for _, board in boards.boards)
+    counts = boards.counts
+    return counts is not None and counts.tn is not None and bool((counts.fp + counts.tn).all())
 
 
 def _without_classes(options: RankOptions) -> RankOptions:

@@ -124,9 +124,12 @@ def _ratio_of_sums(top: Array, bottom: Array) -> Weight:
     if not bottom.any():
         return inf
     if top.dtype.kind != "f":
-        # Summed in two halves, which cannot overflow.
-        return Fraction(
-            *(int((counts >> 26).sum()) * 2**26 + int((counts & 2**26 - 1).sum()) for counts in (top, bottom))
-        )
+        return Fraction(_whole_sum(top), _whole_sum(bottom))
     numerator, denominator = Ratios(np.array([top.sum() / bottom.sum()])).exact(slice(None))
     return Fraction(int(numerator[0]), int(denominator[0]))
+
+
+def _whole_sum(counts: Ints) -> int:
+    """In two halves, which cannot overflow."""
+    high, low = counts >> 26, counts & (2**26 - 1)
+    return int(high.sum()) * 2**26 + int(low.sum())

@@ -33,7 +33,8 @@ def class_scores(board: Leaderboard, beta: float) -> ClassScores | None:
     scores: Array
     if board.average == "macro-samples":
         class_, counts, weights = cases_by_class(table.outcomes.as_cells(), origin.empty)
-        scores = np.column_stack([np.bincount(class_, part) for part in (weights * _scores(counts, beta)).T])
+        by_method = (weights * _scores(counts, beta)).T
+        scores = np.column_stack([np.bincount(class_, of_method) for of_method in by_method])
     else:
         scores = np.where(origin.totals.tp > 0, _scores(origin.totals, beta), 0)
     in_truth = np.flatnonzero((origin.totals.tp + origin.totals.fn).any(axis=1))

@@ -23,8 +23,8 @@ def notable(verdict: Verdict, most: int) -> Ints:
     performances = board.performance_of_row[rows]
     distinct = np.sort(np.unique(performances, return_index=True)[1])
     ends = (levels[performances].argmin() for levels in board.family.levels_at_ends)
-    wanted = [*distinct[:3], verdict.f1_ranks[rows].argmin(), *ends, *distinct[3:most]]
-    return rows[sorted(list(dict.fromkeys(wanted))[:most])]
+    wanted = dict.fromkeys([*distinct[:3], verdict.f1_ranks[rows].argmin(), *ends, *distinct[3:most]])
+    return rows[sorted(list(wanted)[:most])]
 
 
 def sample(verdict: Verdict, most: int) -> Ints:

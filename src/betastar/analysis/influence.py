@@ -22,15 +22,15 @@ def rests_on(board: Leaderboard) -> tuple[str, int] | None:
     """An entry that is in most of the contested pairs, and in how many."""
     family = board.family
     # One entry meets fewer than n others, so the swaps are then few enough to list.
-    one_can_be_in_most, all_can_be_in_most = family.contested < 2 * len(family), family.contested <= 3
-    if all_can_be_in_most or not one_can_be_in_most:
+    # Among three pairs or fewer, every entry can be in most.
+    if not 3 < family.contested < 2 * len(family):
         return None
     pairs_in = family.crossings.passed_by_each(len(family))
     most = int(pairs_in.argmax())
     return (_name(board, most), int(pairs_in[most])) if 2 * pairs_in[most] > family.contested else None
 
 
-def leave_one_out(board: Leaderboard, ranking: Ranking, beta_was_fixed: bool = False) -> LeaveOneOut | None:
+def leave_one_out(board: Leaderboard, ranking: Ranking, beta_was_fixed: bool) -> LeaveOneOut | None:
     """Remove each distinct performance in turn. None past `LEAVE_ONE_OUT_LIMIT`."""
     family = board.family
     if len(family) > LEAVE_ONE_OUT_LIMIT:
@@ -74,7 +74,8 @@ def _unseating(family: Family, first_row: int) -> list[int]:
     for beta in set(published.tolist()):
         ranks = family.ranks_at(as_weight(beta))
         is_ahead = np.bincount(performance[ranks < ranks[first_row]], minlength=len(family)) > 0
-        unseats |= (published == beta) & (is_ahead.sum() > is_ahead)
+        others_ahead = is_ahead.sum() - is_ahead
+        unseats |= (published == beta) & (others_ahead > 0)
     unseats[winner] = False
     return unseats.nonzero()[0].tolist()
 
@@ -95,11 +96,8 @@ def _without_each(family: Family, near: slice) -> Iterator[Plateaus]:
     values, level = np.unique(values, return_inverse=True)
     removed = np.concatenate([crossings.first[near], crossings.second[near]])
     order = removed.argsort(kind="stable")
-    removed, its_level, its_turn = (
-        removed[order],
-        np.tile(level, 2)[order],
-        np.tile(crossings.turns[near], 2)[order],
-    )
+    removed = removed[order]
+    its_level, its_turn = np.tile(level, 2)[order], np.tile(crossings.turns[near], 2)[order]
     swaps_on, turns_on = np.bincount(level), np.bincount(level, crossings.turns[near])
     before = crossings.passed[near.start] - crossings.passed_by_each(size, near.start)
     totals = crossings.total - crossings.passed_by_each(size)

@@ -1,4 +1,4 @@
-"""The mean ranks of a study, and whether they differ by more than chance. Here the groups are drawn."""
+"""The mean ranks of a study, and whether they differ by more than chance, with its groups as the sample."""
 
 from collections.abc import Sequence
 
@@ -17,30 +17,31 @@ PERMUTATIONS = 999
 BATCH_CELLS = 2**18
 
 
+def entered_by_all(groups: Sequence[tuple[Key, Verdict]]) -> list[tuple[Key, Verdict]]:
+    """The groups that hold every method, once."""
+    everyone = sorted({name for _, verdict in groups for name in verdict.board.names})
+    return [(key, verdict) for key, verdict in groups if sorted(verdict.board.names) == everyone]
+
+
 def mean_ranks(
     groups: Sequence[tuple[Key, Verdict]], are_tasks: bool, seed: int, confidence: float
-) -> tuple[tuple[MeanRank, ...], int, RankTest | None]:
-    """Best first, over the groups that every method entered; how many those are; and the test."""
-    everyone = {name for _, verdict in groups for name in verdict.board.names}
-    complete = [
-        (key, verdict)
-        for key, verdict in groups
-        if len(verdict.board) == len({*verdict.board.names}) == len(everyone)
-    ]
-    if not complete:
-        return (), 0, None
+) -> tuple[tuple[MeanRank, ...], RankTest | None]:
+    """Best first, over groups that all hold the same methods; and their test, if the groups are tasks."""
+    if not groups:
+        return (), None
     # Both sorted, so that the order of the rows changes no draw.
-    names = sorted(everyone)
-    verdicts = [verdict for _, verdict in sorted(complete, key=lambda group: label(group[0]))]
+    verdicts = [verdict for _, verdict in sorted(groups, key=lambda group: label(group[0]))]
+    names = sorted(verdicts[0].board.names)
     places = np.array([verdict.ranking.ranks[_by_name(verdict)] for verdict in verdicts])
     ranks = np.array(list(map(mid_ranks, places)))
     means, firsts = ranks.mean(axis=0), np.count_nonzero(places == 1, axis=0)
-    order = np.lexsort((_by_name(complete[0][1]), means))
-    found = tuple(MeanRank(names[at], float(means[at]), int(firsts[at])) for at in order)
+    order = np.lexsort((_by_name(groups[0][1]), means))
+    found = tuple(MeanRank(names[method], float(means[method]), int(firsts[method])) for method in order)
     if min(ranks.shape) < 2 or not are_tasks:
-        return found, len(complete), None
-    group = tuple(names[at] for at in order[_could_be_first(ranks, seed, confidence)[order]])
-    return found, len(complete), RankTest(_p_value(ranks, seed), confidence, group)
+        return found, None
+    could_be_first = _could_be_first(ranks, seed, confidence)
+    left = tuple(names[method] for method in order if could_be_first[method])
+    return found, RankTest(_p_value(ranks, seed), confidence, left)
 
 
 def _by_name(verdict: Verdict) -> list[int]:
@@ -54,15 +55,16 @@ def _p_value(ranks: Floats, seed: int) -> float:
     """
     rng, centred = np.random.default_rng(seed), ranks - ranks.mean(axis=1, keepdims=True)
     observed, as_far_apart = _apartness(centred[None])[0] * (1 - 1e-12), 1
-    for start in range(0, PERMUTATIONS, at_once := max(BATCH_CELLS // ranks.size, 1)):
+    at_once = max(BATCH_CELLS // ranks.size, 1)
+    for start in range(0, PERMUTATIONS, at_once):
         copies = np.tile(centred, (min(at_once, PERMUTATIONS - start), 1, 1))
-        as_far_apart += int(
-            np.count_nonzero(_apartness(rng.permuted(copies, axis=2, out=copies)) >= observed)
-        )
+        rng.permuted(copies, axis=2, out=copies)
+        as_far_apart += int(np.count_nonzero(_apartness(copies) >= observed))
     return as_far_apart / (PERMUTATIONS + 1)
 
 
 def _apartness(centred: Floats) -> Floats:
+    """The test's statistic, for each draw of (draws, groups, methods)."""
     squares = np.einsum("dgm,dgm->dm", centred, centred)
     return np.asarray((centred.sum(axis=1) ** 2 / squares.clip(1e-12)).sum(axis=1))
 

@@ -1,7 +1,7 @@
 """The β that ranks midway between precision and recall."""
 
 from functools import partial
-from math import sqrt
+from math import comb, sqrt
 
 from betastar.core.engine.family import Family
 from betastar.model.leaderboard import Leaderboard, check_is_board
@@ -23,7 +23,7 @@ def optimal_beta(board: Leaderboard) -> Optimum:
     """
     check_is_board(board)
     family, pairs = board.family, count_pairs(board)
-    sizes = len(board), count_distinct(board), pairs, family.contested
+    sizes = len(board), _count_distinct(board), pairs, family.contested
     tau = 1 - 2 * family.contested / pairs if pairs else None
     if not family.contested:
         return Optimum(*sizes, tau)
@@ -37,14 +37,14 @@ def _plateau(family: Family) -> Plateau:
 
 
 def optimality(recall_share: float | None) -> float:
+    """1 for a ranking that is midway, or where no pair is contested; ½ for precision's or recall's."""
     return 1.0 if recall_share is None else 1 - abs(recall_share - 0.5)
 
 
-def count_distinct(board: Leaderboard) -> int:
+def _count_distinct(board: Leaderboard) -> int:
     """Entries with one precision and recall count once, and so do all that found nothing."""
-    return len(board.family) + (not board.found_something.all())
+    return len(board.family) if board.found_something.all() else len(board.family) + 1
 
 
 def count_pairs(board: Leaderboard) -> int:
-    distinct = count_distinct(board)
-    return distinct * (distinct - 1) // 2
+    return comb(_count_distinct(board), 2)

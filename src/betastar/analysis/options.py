@@ -55,9 +55,8 @@ class RankOptions:
 
 
 def _check_resampling(resamples: int | None, seed: int, confidence: float) -> None:
-    if resamples is not None and not (
-        isinstance(resamples, int | np.integer) and 1 <= resamples <= RESAMPLE_LIMIT
-    ):
+    is_usable = isinstance(resamples, int | np.integer) and 1 <= resamples <= RESAMPLE_LIMIT
+    if resamples is not None and not is_usable:
         raise InputError(
             f"The number of resamples is {resamples}. "
             f"Give a whole number from 1 to {RESAMPLE_LIMIT:,}, such as 1000."

@@ -1,7 +1,7 @@
 """The same question in the ROC family: which weight of sensitivity against specificity ranks midway?"""
 
 from fractions import Fraction
-from math import inf
+from math import comb, inf
 
 from betastar.analysis.optimum import optimality
 from betastar.analysis.scores import all_counts
@@ -52,7 +52,7 @@ def roc_balance(board: Leaderboard, beside: Ranking) -> RocBalance:
 def kendall_distance(ranks: Ints, others: Ints) -> float | None:
     """The share of pairs in opposite orders. Entries that are tied in both rankings count once."""
     distinct = distinct_values(ranks << 32 | others) & (2**32 - 1)
-    pairs = len(distinct) * (len(distinct) - 1) // 2
+    pairs = comb(len(distinct), 2)
     return inversions.count(by_item(distinct.argsort(kind="stable"))) / pairs if pairs else None
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import comb
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -44,9 +45,10 @@ def run_scores(board: Leaderboard, ranking: Ranking, beta: float, confidence: fl
         return None
     scores, runs = board.runs.scores(board.parts, beta), board.runs.is_counted.sum(axis=0)
     sd, folds = spread_of(scores), board.runs.folds
-    if folds is None or (board.runs.kind == "folds" and min(folds, runs[0]) < 2):
+    are_paired = board.runs.kind == "folds"
+    if folds is None or (are_paired and min(folds, runs[0]) < 2):
         return RunScores(scores, runs, sd, None)
-    if board.runs.kind == "folds":
+    if are_paired:
         compare = partial(_nadeau_bengio, scores[board.runs.is_counted[:, 0]], folds)
     else:
         compare = partial(_welch, np.nanmean(scores, axis=0), sd**2 / runs, runs)
@@ -97,12 +99,13 @@ def _leads(compare: Compare, order: Ints, has_spread: Bools, confidence: float) 
 def _not_ruled_out(compare: Compare, group: Ints, risk: float) -> Ints:
     """Drop those that trail another, with the risk shared among all pairs, and try the rest again."""
     while len(group) > 1:
-        level, left = risk / (len(group) * (len(group) - 1) / 2), group
+        level, left = risk / comb(len(group), 2), group
+        normal_size = -NormalDist().inv_cdf(level / 2)
         # The best go first, and usually leave little for the others to do.
         for rivals in (slice(1), *blocks(len(group), BLOCK_CELLS // len(group))):
             found = compare(group[rivals, None], left[None])
             # No t-test is sharper than the normal one, which saves working out most p-values.
-            is_clear = found.lead > _normal_size(level) * found.error
+            is_clear = found.lead > normal_size * found.error
             freedom = np.broadcast_to(found.freedom, is_clear.shape)
             clear = Differences(found.lead[is_clear], found.error[is_clear], freedom[is_clear])
             is_clear[is_clear] = clear.p_values() <= level
@@ -111,7 +114,3 @@ def _not_ruled_out(compare: Compare, group: Ints, risk: float) -> Ints:
             break
         group = left
     return group
-
-
-def _normal_size(level: float) -> float:
-    return -NormalDist().inv_cdf(level / 2)

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from betastar.analysis.audit import audit_weight
-from betastar.analysis.mean_ranks import mean_ranks
+from betastar.analysis.mean_ranks import entered_by_all, mean_ranks
 from betastar.analysis.options import RankOptions
 from betastar.analysis.roc import OutsideRocError
 from betastar.analysis.scores import all_counts, has_tn
@@ -34,14 +34,14 @@ def study_of(groups: Groups, options: RankOptions) -> Study:
             without_roc.append(label(key))
         except InputError as error:
             raise error.at(f"In the group {label(key)}") from None
-    verdicts = [verdict for _, verdict in found]
-    summary = _summary([verdict for verdict in verdicts if verdict.optimum.beta])
+    summary = _summary([verdict for _, verdict in found if verdict.optimum.beta])
     notes = groups.notes
     if without_roc:
         notes += (f"A method saw only one class in {listed(without_roc)}, so there is no ROC weight there.",)
-    means, complete, test = mean_ranks(found, groups.are_tasks, options.seed, options.confidence)
+    complete = entered_by_all(found)
+    means, test = mean_ranks(complete, groups.are_tasks, options.seed, options.confidence)
     return Study(
-        tuple(found), groups.skipped, summary, means, complete, groups.source, notes, groups.table, test
+        tuple(found), groups.skipped, summary, means, len(complete), groups.source, notes, groups.table, test
     )
 
 
@@ -76,9 +76,8 @@ def _class_ratio(board: Leaderboard) -> float | None:
 
 
 def _log_correlation(betas: Sequence[float], predictors: Sequence[float | None]) -> float | None:
-    logs = np.log(
-        [(beta, other) for beta, other in zip(betas, predictors, strict=True) if other and other < inf]
-    )
+    pairs = zip(betas, predictors, strict=True)
+    logs = np.log([(beta, predictor) for beta, predictor in pairs if predictor and predictor < inf])
     if len(logs) < 3 or np.ptp(logs, axis=0).min() < 1e-9:
         return None
     return float(np.corrcoef(logs.T)[0, 1])

@@ -74,7 +74,7 @@ def theory_sample(
 def recall_share(distribution: str, beta: float, prior: ArrayLike | None = None) -> Floats:
     chosen, priors = _choose(distribution, prior)
     if not 1e-100 < beta < 1e100:
-        return np.full_like(priors, beta > 1)
+        return np.ones_like(priors) if beta > 1 else np.zeros_like(priors)
     return chosen.share(np.full_like(priors, beta**2), priors).clip(0, 1)
 
 
@@ -90,7 +90,8 @@ def _f1_optimal_prior(chosen: Distribution) -> float | None:
 def _halfway(rising: Callable[[Array], Array], shape: tuple[int, ...], reach: float) -> Array:
     """Where a function reaches ½ between −reach and reach, by bisection."""
     point = np.zeros(shape)
-    while (reach := reach / 2) > 1e-14:
+    while reach > 2e-14:
+        reach /= 2
         point = point + np.where(rising(point) < 0.5, reach, -reach)
     return point
 

@@ -4,6 +4,7 @@ A lead is measured in standard deviations, and held against the largest that cha
 of pairs. The pairs so decided leave the family, and the rest are tried again: Westfall and Young's step-down.
 """
 
+from math import comb
 from statistics import NormalDist
 
 import numpy as np
@@ -56,7 +57,7 @@ class Comparisons:
         left = np.ones(self._count, bool)
         while (group := np.flatnonzero(left)).size > 1:
             if len(group) > MOST_PERMUTED:
-                critical = self._bonferroni(len(group) * (len(group) - 1) // 2)
+                critical = self._bonferroni(comb(len(group), 2))
             else:
                 critical = self._critical(self._largest_by_chance(group))
             beaten = left & (self._sizes.max(axis=0, where=left[:, None], initial=0) > critical)

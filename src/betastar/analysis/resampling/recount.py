@@ -106,9 +106,8 @@ class Recount(ABC):
         return ours, theirs
 
     def terms(self, entries: CountEntries, value: Array) -> Terms:
-        return Terms.nonzero(
-            self.patterns.of_case[entries.case], self.part_of(entries.case, entries.class_), value
-        )
+        pattern, part = self.patterns.of_case[entries.case], self.part_of(entries.case, entries.class_)
+        return Terms.nonzero(pattern, part, value)
 
     def positives(self, method: int = 0) -> Terms:
         entries = self.outcomes.entries(method)
@@ -170,10 +169,9 @@ class CaseMeans(Recount):
         scores = self.drawn(patterns.sizes[:, None]).part_scores(beta)[..., 0] * is_counted
         # Only flagged cases make the size of the mean differ between methods.
         in_mean = is_counted if origin.empty == "flagged" else is_counted[:, :1]
-        # A class is in the mean over classes while one of its cases has something to find.
-        holds_class = counted_cases(
-            counts, "score" if origin.empty == "score" and not self.by_class else "skip"
-        )
+        # A class is in the mean while one of its cases has something to find.
+        needs_positives = self.by_class or origin.empty != "score"
+        holds_class = counted_cases(counts, "skip") if needs_positives else is_counted
 
         def by_class(values: Array) -> Sums:
             columns = [Terms.nonzero(self.pattern_of_part, class_, column) for column in values.T]
