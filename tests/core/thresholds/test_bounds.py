@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import scipy.special
 from pytest import approx
 from scipy.stats import beta, norm, t
 
@@ -75,3 +76,14 @@ def test_one_trial_fewer_would_not_show_it():
     more = Evidence(48, 2, 0.05).more_to_show(0.93)
     bounds = [beta.ppf(0.05, 0.96 * trials, 0.04 * trials + 1) for trials in (49 + more, 50 + more)]
     assert bounds[0] < 0.93 <= bounds[1]
+
+
+def test_what_is_shown_does_not_rest_on_quantiles_of_huge_counts(monkeypatch):
+    """SciPy 1.14 gives NaN for them."""
+    exact = scipy.special.betaincinv
+    monkeypatch.setattr(scipy.special, "betaincinv", lambda a, b, p: exact(a, b, p) if a < 1e11 else np.nan)
+    evidence = Evidence(46, 5, 0.05)
+    assert evidence.more_to_show(0.75) == 0
+    trials = np.arange(51, 1000)
+    is_shown = beta.ppf(0.05, trials * 46 / 51, trials * 5 / 51 + 1) >= 0.85
+    assert evidence.more_to_show(0.85) == is_shown.argmax() > 0

@@ -1,8 +1,6 @@
 """How many positives it takes to show a recall."""
 
-from bisect import bisect_left
-
-from betastar.core.thresholds.bounds import Evidence
+from betastar.core.thresholds.bounds import Evidence, fewest
 from betastar.errors import InputError
 
 
@@ -22,5 +20,5 @@ def positives_needed(recall: float, *, misses: int = 0, confidence: float = 0.95
             raise InputError(f"The {name} is {share:g}. Give a share above 0 and below 1, such as 0.95.")
     if misses < 0:
         raise InputError(f"The number of misses is {misses}. Give a whole number from 0 up.")
-    found = bisect_left(range(2**62), recall, key=lambda tp: Evidence(tp, misses, 1 - confidence).lower_bound)
+    found = fewest(lambda tp: Evidence(tp, misses, 1 - confidence).lower_bound >= recall, 2**62)
     return found + misses

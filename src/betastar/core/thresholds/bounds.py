@@ -6,14 +6,17 @@ be found or missed together, it is taken on n/d trials, with d the design effect
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from betastar.core.arrays import Array, Floats, Ints
 
 MOST_TRIALS = 10**12
+Sums = Floats | np.float64
+"""Of one set of hits, or of several."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +69,22 @@ class Evidence:
             grown = Evidence(self.hits * growth, self.misses * growth, self.risk, self.design_effect)
             return grown.lower_bound >= share
 
-        more = bisect_left(range(MOST_TRIALS), True, key=is_shown) if trials else MOST_TRIALS
+        more = fewest(is_shown, MOST_TRIALS) if trials else MOST_TRIALS
         return more if more < MOST_TRIALS else None
+
+
+def fewest(is_enough: Callable[[int], bool], limit: int) -> int:
+    """The lowest count that is enough, or else the limit.
+
+    It starts with small counts, since SciPy's quantiles can be NaN for huge ones.
+
+    >>> [fewest(lambda count: count >= needed, 100) for needed in (0, 1, 37, 500)]
+    [0, 1, 37, 100]
+    """
+    low = high = 0
+    while high < limit and not is_enough(high):
+        low, high = high + 1, min(2 * high + 1, limit)
+    return bisect_left(range(limit), True, low, high, key=is_enough)
 
 
 def step_to_promise(
@@ -108,7 +125,7 @@ def _design_effects(found_in: Ints, sizes: Array, risk: float) -> Floats:
     return _design_effect(hits, squares, products, sizes.astype(float), risk)
 
 
-def _design_effect(hits: Any, squares: Any, products: Any, sizes: Floats, risk: float) -> Floats:
+def _design_effect(hits: Sums, squares: Sums, products: Sums, sizes: Floats, risk: float) -> Floats:
     """From the sums, over the clusters, of their hits x, of x², and of x times their size."""
     trials, clusters, size_squares = sizes.sum(), np.count_nonzero(sizes), sizes @ sizes
     if trials <= clusters:
