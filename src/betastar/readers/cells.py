@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 from operator import not_
 from typing import TYPE_CHECKING, Any, Self, SupportsFloat
 
@@ -98,8 +99,17 @@ class Cells:
             self._matches[pattern] = self._match(pattern)
         return self._matches[pattern]
 
+    def contains(self, mark: str) -> bool:
+        """Whether some text has this mark, which is far quicker to learn than where a pattern matches."""
+        return self._has_text and mark in "".join(self.text)
+
+    @cached_property
+    def _has_text(self) -> bool:
+        """JSON's numbers are no text, and writing them out would take long."""
+        return self.values.dtype == object and any(map(isinstance, self.values, repeat(str)))
+
     def _match(self, pattern: str) -> Bools:
-        if self.values.dtype != object:
+        if not self._has_text:
             return np.zeros(len(self), np.bool_)
         found = set(filter(re.compile(pattern, re.IGNORECASE).fullmatch, self._texts))
         if not found:
@@ -160,6 +170,9 @@ class SeriesCells(Cells):
         # Sorting 64-bit hashes is several times as fast as a table of the texts.
         hashes = np.sort(self._stripped.hash().to_numpy())
         return int(np.count_nonzero(np.diff(hashes))) + 1
+
+    def contains(self, mark: str) -> bool:
+        return self.values.str.contains(mark, literal=True).any()
 
     def _match(self, pattern: str) -> Bools:
         return np.asarray(self._stripped.str.contains(f"(?i)^(?:{pattern})$").to_numpy())

@@ -37,11 +37,12 @@ def read(file: IO[bytes], sample: str, is_header: IsHeader, storage: Storage | N
     has_odd_head = any(re.search("[\n\N{REPLACEMENT CHARACTER}]", cell) for row in head for cell in row)
     if has_odd_head or len(header) < 2 or (start is None and header[0].startswith("#")):
         return None
-    height = sum(map(_lines, _blocks(file, len(head))))
+    heights = list(map(_lines, _blocks(file, len(head))))
+    height = sum(heights)
     check_size(height, len(header))
     below = [row for row in top[len(head) :] if len(row) == len(header)]
     kinds = [(storage or _kind)(heading, [row[at] for row in below]) for at, heading in enumerate(header)]
-    body = partial(_body, file, len(head), height, separator)
+    body = partial(_body, file, len(head), heights, separator)
     # Numbers leave no place in their columns for the rows above a header, or for another header.
     if start == 0 and any(kind != "text" for kind in kinds) and (columns := body(kinds)):
         return Table(Cells.of(header).text, columns, np.arange(2, height + 2))
@@ -82,8 +83,10 @@ def _lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) + (not block.endswith(b"\n"))
 
 
-def _body(file: IO[bytes], skipped: int, height: int, separator: str, kinds: Sequence[str]) -> list[Cells]:
-    """Empty if some row does not fit."""
+def _body(
+    file: IO[bytes], skipped: int, heights: Sequence[int], separator: str, kinds: Sequence[str]
+) -> list[Cells]:
+    """Empty if some row does not fit. `heights` are the numbers of lines of the blocks."""
     import polars as pl
 
     types = {"text": pl.String, "fraction": pl.Float64, "count": pl.Int64, "label": pl.Int64}
@@ -91,15 +94,16 @@ def _body(file: IO[bytes], skipped: int, height: int, separator: str, kinds: Seq
     texts = {index: pl.Series(dtype=pl.String) for index, kind in enumerate(kinds) if kind == "text"}
     numbers: dict[int, Array] = {}
     done = 0
-    for block in _blocks(file, skipped):
-        if (frame := _frame(block, separator, schema)) is None:
+    for block, height in zip(_blocks(file, skipped), heights, strict=False):
+        frame = _frame(block, separator, schema)
+        if frame is None or len(frame) != height:
             return []
         for index, series in enumerate(frame):
             if index in texts:
                 texts[index].append(series)
                 continue
             values = (series.shrink_dtype() if kinds[index] == "label" else series).to_numpy()
-            column = numbers[index] if done else np.empty(height, values.dtype)
+            column = numbers[index] if done else np.empty(sum(heights), values.dtype)
             # A later block may need a wider type, as when a blank cell makes floats of whole numbers.
             numbers[index] = column.astype(np.result_type(column, values), copy=False)
             numbers[index][done : done + len(values)] = values
@@ -123,7 +127,7 @@ def _frame(block: bytes, separator: str, schema: "pl.Schema") -> "pl.DataFrame |
     has_comment = b"#" in block and re.search(
         rb"(?m)^#+ |^#[^%b]*$" % re.escape(separator.encode() + b"\n"), block
     )
-    return None if frame.shape != (_lines(block), width) or is_short or has_comment else frame
+    return None if frame.width != width or is_short or has_comment else frame
 
 
 def _under(head: list[list[str]], columns: Sequence[Cells]) -> list[Cells]:

@@ -145,6 +145,8 @@ def _all_rows(text: str, separator: str) -> list[list[str]]:
 def _align(rows: list[list[str]], start: int, separator: str, is_header: IsHeader) -> None:
     """Make sure that each cell stands under its heading."""
     header = rows[start]
+    if header[0] != "#" and len(set(map(len, rows[start:]))) == 1:
+        return
     body = [row for row in rows[start + 1 :] if len(row) > 1]
     longer = all(len(row) == len(header) + 1 and row[-1].strip() for row in body)
     if body and longer and separator != "," and _indexed(body):

@@ -82,6 +82,8 @@ def _check_length(text: str, limit: int, name: str) -> None:
 def _rows(table: "LexborNode") -> list[list[str]]:
     """A cell that spans rows or columns stands in each of them."""
     lines = [line for section in table.iter() for line in section.iter() if line.tag == "tr"]
+    if table.css_first("td *, th *, [colspan], [rowspan]") is None:  # As programs write them, and at length.
+        return [[_bare_text(cell) for cell in line.iter() if cell.tag in ("td", "th")] for line in lines]
     rows: list[dict[int, str]] = [{} for _ in lines]
     for index, line in enumerate(lines):
         row, column = rows[index], 0
@@ -106,7 +108,11 @@ def _span(attribute: str | None) -> int:
 
 def _text(node: "LexborNode") -> str:
     has_markup = next(node.iter(), None) is not None
-    return cell_text(_pieces(node, "line")) if has_markup else " ".join(node.text().split())
+    return cell_text(_pieces(node, "line")) if has_markup else _bare_text(node)
+
+
+def _bare_text(node: "LexborNode") -> str:
+    return " ".join(node.text().split())
 
 
 def _pieces(node: "LexborNode", level: Level) -> Iterator[Piece]:

@@ -191,15 +191,19 @@ def _flattened(items: Sequence[object], depth: int) -> list[Record]:
 
 def _flat(record: Record, depth: int) -> Record:
     """Objects within a record become columns such as "metrics.recall"."""
+    flat: dict[Hashable, object] = {}
+    _add_cells(flat, "", record, depth)
+    return flat
+
+
+def _add_cells(flat: dict[Hashable, object], prefix: str, record: Record, depth: int) -> None:
     if depth > DEPTH_LIMIT:
         raise InputError(TOO_DEEP)
-    flat: dict[Hashable, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
+            _add_cells(flat, f"{prefix}{key}.", value, depth + 1)
         else:
-            flat[key] = value
-    return flat
+            flat[f"{prefix}{key}" if prefix else key] = value
 
 
 def _scalars(record: Record, depth: int) -> Record:

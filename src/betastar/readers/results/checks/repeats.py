@@ -26,9 +26,9 @@ def without_repeats(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
     if rows.names.distinct == len(rows):
         return rows
     entry = rows.numbered(list(rows.owners.values()))
-    first = np.unique(entry, return_index=True)[1]
-    if len(first) == len(entry):
+    if entry[-1] == len(rows) - 1:  # They are numbered in the order met, so each has its own number.
         return rows
+    first = np.unique(entry, return_index=True)[1]
     if options.repeats == "sum":
         return _summed(rows, first, entry, notes)
     again = first[entry] != np.arange(len(entry))

@@ -129,7 +129,8 @@ class Summaries:
         """A row's peers share its file and its other labels. A last row may lack those, and sum up all."""
         rows = self._rows
         others = [cells for other, cells in rows.owners.items() if other != label]
-        yield rows.numbered([Cells(self._files), *others]) if others else self._files
+        files = [Cells(self._files)] if len(rows.plans) > 1 else []
+        yield rows.numbered([*files, *others])
         if label == NAMES and (others or len(rows.plans) > 1):
             yield rows.table
 
@@ -180,10 +181,16 @@ def _rounding(values: Floats, are_counts: bool) -> float:
 
 def _totals(results: Mapping[str, Floats], rows: Bools, scope: Ints) -> Bools:
     """The rows that have positives, and whose counts are the sums of three or more others."""
-    found, totals = np.flatnonzero(rows), np.zeros_like(rows)
+    totals = np.zeros_like(rows)
+    found = np.flatnonzero(rows)
     for role in COUNTS:
-        sums = np.bincount(scope, np.where(rows, results[role], 0))[scope[found]]
-        found = found[np.abs(sums - 2 * results[role][found]) <= 1e-12 * sums]
+        counts = results[role]
+        halves = np.bincount(scope, counts if rows.all() else np.where(rows, counts, 0)) / 2
+        found = found[
+            (counts >= halves.min() * (1 - 1e-9))[found]
+        ]  # In one scope, this rules out nearly all.
+        half = halves[scope[found]]
+        found = found[np.abs(half - counts[found]) <= 1e-12 * half]
         if not found.size:
             return totals
     has_three_others = np.bincount(scope, rows)[scope[found]] > 3

@@ -213,7 +213,8 @@ def _sectioned(table: Table) -> Table:
 def _without_numerator(heading: str, column: Cells) -> Cells:
     """Clinical papers give a rate after its count: "45 (90%)", or "45 (90)" under "n (%)"."""
     found = quantity_of(heading)
-    if not found or found.role in (*COUNTS, "tn") or not column.written_as(r"\d[\d /]*\(.*").any():
+    is_rate = found and found.role not in (*COUNTS, "tn")
+    if not (is_rate and column.contains("(") and column.written_as(r"\d[\d /]*\(.*").any()):
         return column
     sign = "%?" if re.search(r"\b(n|no\.?) ?\(%\)", heading, re.IGNORECASE) else "%"
     return Cells.of(

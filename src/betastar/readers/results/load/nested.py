@@ -8,7 +8,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, compress, repeat
 from typing import NamedTuple
 
 from betastar.errors import Answer, InputError
@@ -39,7 +39,7 @@ def tabulate(value: object, is_header: IsHeader, options: TableOptions, notes: N
     if options.mentions("pair") or options.result_roles:  # These choose among columns such as "svm.recall".
         return [records.tabulate(value, is_header)]
     parting = _Parting(is_header)
-    outer, nested = parting.parted(value, 0)
+    outer, nested = parting.parted(value, 0) if parting.may_part(value) else Parted(value)
     notes.add(Note.OTHER_TABLES, parting.unread)
     table = records.tabulate(outer, is_header)
     if not nested:
@@ -69,6 +69,27 @@ class _Parting:
         self.unread: list[str] = []
         """The keys of lists of results that are left out, and that no column could hold."""
 
+    def may_part(self, value: object) -> bool:
+        """A quick look, a level at a time: whether results are named at two depths, or beside a list."""
+        level, has_results = [value], False
+        for _ in range(records.DEPTH_LIMIT):
+            objects = [node for node in level if isinstance(node, dict)]
+            values = list(chain.from_iterable(map(dict.values, objects)))
+            kinds = set(map(type, values))
+            if any(map(self._name_results, set(map(tuple, objects)))):
+                if has_results or list in kinds:
+                    return True
+                has_results = True
+            lists = (
+                []
+                if len(objects) == len(level)
+                else [node for node in level if isinstance(node, (list, tuple))]
+            )
+            level = list(chain.from_iterable(lists))
+            if not kinds.isdisjoint([dict, list]):
+                level += compress(values, map(isinstance, values, repeat((dict, list))))
+        return False
+
     def parted(self, node: object, depth: int) -> Parted:
         if depth > records.DEPTH_LIMIT:
             return Parted(node)
@@ -86,9 +107,6 @@ class _Parting:
         return Parted(outer, {key: part.nested for key, part in parts.items() if part.nested})
 
     def _parted_list(self, items: Sequence[object], depth: int) -> Parted:
-        values = chain.from_iterable(item.values() for item in items if isinstance(item, dict))
-        if {dict, list}.isdisjoint(map(type, values)):
-            return Parted(items)
         parts = [self.parted(item, depth + 1) for item in items]
         nested = [
             {**_labels(part.outer), **record}

@@ -101,7 +101,7 @@ def _ranking_start(table: Table) -> int | None:
 
 def unguarded(cells: Cells) -> Cells:
     """Without the apostrophe that keeps a spreadsheet from taking a text for a formula."""
-    if not cells.written_as(r"'+[-=+@][\s\S]*").any():
+    if not cells.contains("'"):
         return cells
     return Cells.of(re.sub("^'(?='*[-=+@])", "", text) for text in cells.text)
 
