@@ -64,15 +64,17 @@ def _by_pixel(runs: Runs) -> Ints:
 
 def _neighbours(runs: Runs) -> tuple[Ints, Ints]:
     """Every two runs that touch, the earlier one first."""
-    *slices, height, width = runs.shape if len(runs.shape) > 1 else (1, *runs.shape)
+    *slices, height, width = runs.shape
     # A blank column after each row, and a blank row after each slice, keep the edges from wrapping round.
     row = runs.start // width
     padding = row + row // height * (width + 1) if slices else row
     padded = Runs((), runs.start + padding, runs.stop + padding, may_overlap=runs.may_overlap)
-    abutting = np.flatnonzero(padded.stop[:-1] == padded.start[1:])
-    links = [
-        Runs((), padded.stop, padded.stop + 1).meet(padded) if runs.may_overlap else (abutting, abutting + 1)
-    ]
+    if runs.may_overlap:
+        links = [Runs((), padded.stop, padded.stop + 1).meet(padded)]
+    else:
+        abutting = np.flatnonzero(padded.stop[:-1] == padded.start[1:])
+        links = [(abutting, abutting + 1)]
+    # The next row, and in a volume three rows of the next slice.
     for rows_ahead in (1, height, height + 1, height + 2) if slices else (1,):
         step = rows_ahead * (width + 1)
         links.append(Runs((), padded.start + (step - 1), padded.stop + (step + 1)).meet(padded))
@@ -98,9 +100,11 @@ def _components(count: int, lower: Ints, higher: Ints) -> Ints:
 
 def _flattened(parents: Ints) -> Ints:
     """Each node's root."""
-    while ((above := parents.take(parents)) != parents).any():
+    while True:
+        above = parents.take(parents)
+        if not np.count_nonzero(above != parents):
+            return parents
         parents = above.take(above)
-    return parents
 
 
 def _numbered(roots: Ints) -> Ints:

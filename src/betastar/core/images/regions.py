@@ -1,4 +1,4 @@
-"""The regions of a series, an image or a volume, worked out from its runs."""
+"""The regions of an image or a volume, worked out from its runs."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -83,15 +83,15 @@ class Regions:
 
     def boxes(self) -> Ints:
         """Shape (regions, 2, 3): the first and the last (slice, row, column) of each region."""
-        volume = (1, 1, *self.runs.shape)[-3:]
+        volume = (1, *self.runs.shape)[-3:]
         boxes = np.zeros((len(self), 2, 3), dtype=np.int32)
         if not len(self):
             return boxes
         boxes[:, 0] = volume
-        ends = zip(*np.unravel_index([self.runs.start, self.runs.stop - 1], volume), strict=True)
-        for corner, widen, indices in zip((0, 1), (np.minimum, np.maximum), ends, strict=True):
-            for axis, index in enumerate(indices):
-                widen.at(boxes[:, corner, axis], self.labels, index.astype(np.int32))
+        ends = np.unravel_index([self.runs.start, self.runs.stop - 1], volume)
+        for axis, (first, last) in enumerate(np.array(ends, np.int32)):
+            np.minimum.at(boxes[:, 0, axis], self.labels, first)
+            np.maximum.at(boxes[:, 1, axis], self.labels, last)
         return boxes
 
 

@@ -57,11 +57,11 @@ class Runs:
 
     @property
     def area(self) -> int:
-        return int(self.lengths.sum())
+        return int(self.lengths.sum()) if len(self) else 0
 
     def positions(self) -> Ints:
         """The flat position of every pixel."""
-        return ranges(self.start, self.lengths)
+        return ranges(self.start, self.lengths) if len(self) else _NONE
 
     def dense(self) -> Bools:
         """One truth value a pixel."""
@@ -123,6 +123,5 @@ class RunLengths:
     def where(self, chosen: Bools, with_values: bool = False) -> Runs:
         """The pixels of the chosen runs."""
         index = np.flatnonzero(chosen)
-        return Runs(
-            self.shape, self.edges[index], self.edges[1:][index], self.values[index] if with_values else None
-        )
+        values = self.values[index] if with_values else None
+        return Runs(self.shape, self.edges[index], self.edges[1:][index], values)

@@ -74,15 +74,15 @@ class Sweep:
         cls, found: Array, alarms: Array, weights: Ints | None, unfound: int, at: Array
     ) -> "Sweep":
         """At some rising thresholds, from the scores of positives, and of alarms that may weigh below 0."""
-        thresholds, order = at[::-1], None if weights is None else alarms.argsort()
-        ordered = np.sort(alarms) if order is None else alarms[order]
-        below, through = ordered.searchsorted(thresholds), ordered.searchsorted(thresholds, "right")
-        total = len(alarms)
-        if weights is not None:
-            running = np.concatenate([[0], weights[order].cumsum()])
-            total, below, through = int(running[-1]), running[below], running[through]
-        tp = len(found) - np.sort(found).searchsorted(thresholds)
-        return cls(thresholds, tp, total - below, total - through, total, unfound)
+        thresholds = at[::-1]
+        tp = reaching(np.sort(found), thresholds)[0]
+        if weights is None:
+            fp, fp_above = reaching(np.sort(alarms), thresholds)
+            return cls(thresholds, tp, fp, fp_above, len(alarms), unfound)
+        order = alarms.argsort()
+        weight_of_highest = np.concatenate([[0], weights[order[::-1]].cumsum()])
+        fp, fp_above = weight_of_highest[reaching(alarms[order], thresholds)]
+        return cls(thresholds, tp, fp, fp_above, int(weight_of_highest[-1]), unfound)
 
     @classmethod
     def empty(cls) -> "Sweep":
@@ -105,7 +105,8 @@ class Sweep:
 
     @property
     def positives(self) -> float:
-        return self.tp[-1:].sum().item() + self.unfound  # type: ignore[no-any-return]
+        found: float = self.tp[-1].item() if len(self) else 0
+        return found + self.unfound
 
     def area(self, max_fpr: float = 1.0) -> float:
         """The area under the ROC curve up to `max_fpr`, at most `max_fpr`. Ties are crossed diagonally."""
