@@ -8,7 +8,7 @@ from naive_masks import best_matchings, drawn, regions, save, totals
 from sklearn.metrics import fbeta_score
 
 from betastar import InputError, rank_masks
-from betastar.counting.images import counted_images
+from betastar.counting.images.counts import MOST_DENSE
 
 
 @pytest.fixture(params=[(7, 9), (3, 4, 5)])
@@ -38,11 +38,11 @@ def test_each_class_is_counted_as_if_it_were_the_only_positive(labels, rule):
     assert np.bincount(found.targets.class_).tolist() == [len(each.targets) for each in alone]
 
 
-@pytest.mark.parametrize("most_dense", [0, counted_images.MOST_DENSE])
+@pytest.mark.parametrize("most_dense", [0, MOST_DENSE])
 @pytest.mark.parametrize("average", ["micro", "macro", "weighted"])
 @pytest.mark.parametrize("positive", [(), (1, 3)])
 def test_averages_are_those_of_scikit_learn(labels, monkeypatch, most_dense, average, positive):
-    monkeypatch.setattr(counted_images, "MOST_DENSE", most_dense)
+    monkeypatch.setattr("betastar.counting.images.counts.MOST_DENSE", most_dense)
     truth, mine, _ = labels
     found = rank_masks(truth, {"mine": mine}, average=average, positive=positive, ignore=9, at=2)
     kept = truth != 9

@@ -1,6 +1,11 @@
-"""What masks and maps share: from the marks on each image to a count table a unit.
+"""What masks and maps share: from the marks on each image to a count table for each unit.
 
-`counter` leads. It has the `workers` take one `image` at a time, read it by each folder's `legend`, and
-compare its blobs with its defects. `values` holds what all the masks contained against those legends, and
-`counted_images` adds the images up. `closeups` and `false_blobs` read some again, if a report asks.
+`counter` leads, and has the `workers` take each image through steps 1 to 4:
+
+1. `image` opens it: the truth, and each method's file.
+2. Each folder's `legend` says which values are marks, and gives those as runs of pixels.
+3. `matching` compares each method's blobs with the defects.
+4. `counts` keeps the numbers, and adds up the images.
+5. `values` holds what all the masks contained against the legends, and may stop the run.
+6. `counter` makes the tables. `closeups` and `false_blobs` open some images again, if a report asks.
 """

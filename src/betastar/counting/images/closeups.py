@@ -1,5 +1,6 @@
 """The gallery: the worst misses and false alarms are chosen from the counts, and drawn on request."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product, zip_longest
@@ -11,7 +12,7 @@ from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.grouping import group_by
 from betastar.core.images.regions import Regions
 from betastar.core.images.runs import Runs
-from betastar.counting.images.image import Job, Truth, compare
+from betastar.counting.images.image import Job, Truth
 from betastar.counting.images.legend import Legend
 from betastar.counting.images.matching import Matching
 from betastar.model.counts.closeups import Closeup, MethodView, PixelOutcome, Window
@@ -72,9 +73,8 @@ class Gallery:
             shown: set[tuple[int, int]] = set()
             for error in errors:
                 image = whole if self.labels is None else whole.of_class(self.labels[error.class_])
-                image = replace(
-                    image, class_name=self.class_names[error.class_] if self.class_names else None
-                )
+                if self.class_names:
+                    image = replace(image, class_name=self.class_names[error.class_])
                 if error.is_miss:
                     made[error] = image.miss(self.targets.box[error.row], ~self.targets.found[error.row])
                 elif (error.class_, error.row) not in shown:
@@ -92,10 +92,9 @@ def _worst_errors(targets: Targets, defects: CountTable, pixels: CountTable) -> 
     for class_, cases in parts:
         rows = _worst_misses(targets, np.flatnonzero(np.isin(targets.case, cases) & (target_class == class_)))
         misses.append([Error(True, int(targets.case[row]), class_, row) for row in rows])
-        counts = (table.outcomes.of_class(class_).by_case().fp[cases] for table in (defects, pixels))
-        false_marks.append(
-            [Error(False, int(cases[at]), class_, method) for at, method in _worst_marks(*counts)]
-        )
+        alarms, false_pixels = (table.outcomes.of_class(class_).by_case().fp for table in (defects, pixels))
+        worst = _worst_marks(alarms[cases], false_pixels[cases])
+        false_marks.append([Error(False, int(cases[image]), class_, method) for image, method in worst])
     room = max(USUAL_ROOM, min(6 * len(parts), MOST_ROOM), MISSED_BY_MOST + len(defects.methods))
     return list(_in_turn(islice(_in_turn(errors), room) for errors in (misses, false_marks)))
 
@@ -112,10 +111,11 @@ def _worst_misses(targets: Targets, rows: Ints) -> list[int]:
 
 def _worst_marks(false_alarms: Ints, false_pixels: Ints) -> Iterator[tuple[int, int]]:
     """An image and a method, from counts that are (images, methods). Mere spill-over comes last."""
-    return _in_turn(
-        [(image, method) for image in np.lexsort((-pixels, alarms == 0))[:OF_EACH_METHOD] if pixels[image]]
-        for method, (alarms, pixels) in enumerate(zip(false_alarms.T, false_pixels.T, strict=True))
-    )
+    by_method = []
+    for method, (alarms, pixels) in enumerate(zip(false_alarms.T, false_pixels.T, strict=True)):
+        worst = np.lexsort((-pixels, alarms == 0))[:OF_EACH_METHOD]
+        by_method.append([(image, method) for image in worst if pixels[image]])
+    return _in_turn(by_method)
 
 
 def _one_an_image(targets: Targets, rows: Ints, most: int) -> list[int]:
@@ -131,6 +131,8 @@ def _in_turn(lists: Iterable[Iterable[Item]]) -> Iterator[Item]:
 
 @dataclass(frozen=True, eq=False)
 class _Image:
+    """One that is open, with what each method flags on it."""
+
     case: int
     truth: Truth
     flagged: list[Runs]
@@ -183,7 +185,7 @@ class _Image:
     def _false_alarms(self, method: int) -> tuple[Regions, Array]:
         """The method's blobs, and the pixels in error of each that is a false alarm."""
         blobs = self.legend.regions(self.flagged[method])
-        compared = compare(self.truth, blobs, self.matching)
+        compared = self.matching.compare(self.truth, blobs)
         return blobs, np.where(compared.false_alarms, compared.false_pixels, 0)
 
     def _false_area(self, runs: Runs) -> int:
@@ -196,18 +198,13 @@ class _Image:
         image, depth = Window(0, 0, width, height), _fullest_slice(region)
         (box,) = Regions(region, np.zeros(len(region), dtype=np.int64), np.array([region.area])).boxes()
         window = _around(box, image)
-        truth, ignored = (
-            window.of(_slice(runs, depth)) for runs in (self.truth.defects.runs, self.truth.ignored)
-        )
-        views = {
-            method: MethodView(
-                shrunk(
-                    2 * truth.astype(np.uint8) + (window.of(_slice(self.flagged[method], depth)) & ~ignored)
-                ),
-                (self.flagged[method] & region).area / region.area,
-            )
-            for method in dict.fromkeys(methods)
-        }
+        marked = window.of(_slice(self.truth.defects.runs, depth))
+        ignored = window.of(_slice(self.truth.ignored, depth))
+        views = {}
+        for method in dict.fromkeys(methods):
+            flagged = window.of(_slice(self.flagged[method], depth)) & ~ignored
+            outcomes = 2 * marked.astype(np.uint8) + flagged  # As `PixelOutcome` numbers them.
+            views[method] = MethodView(shrunk(outcomes), (self.flagged[method] & region).area / region.area)
         photograph = None
         if self.photograph is not None:
             photograph = _thumbnail(window.of(self.photograph.reshape(-1, height, width, 3)[depth]))
@@ -238,7 +235,7 @@ def shrunk(outcomes: Array) -> Array:
 
     So a hairline stays in view, and the shares that are hit, missed and flagged in error stay as they are.
     """
-    step = -(-max(outcomes.shape) // SIDE)
+    step = math.ceil(max(outcomes.shape) / SIDE)
     if step == 1:
         return outcomes
     blocks = np.pad(outcomes, [(0, -length % step) for length in outcomes.shape])

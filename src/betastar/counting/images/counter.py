@@ -7,14 +7,15 @@ from typing import Self
 
 import numpy as np
 
-from betastar.core.arrays import Ints
+from betastar.core.arrays import Array, Ints
 from betastar.counting.images.closeups import Gallery
-from betastar.counting.images.counted_images import CountedImages
+from betastar.counting.images.counts import CountedImage, ImageCounts, count_image
 from betastar.counting.images.false_blobs import FalseBlobs
-from betastar.counting.images.image import CountedImage, Job, Truth, count_image
+from betastar.counting.images.image import Job, Truth
 from betastar.counting.images.legend import Contents, Legend, legends
 from betastar.counting.images.matching import Matching, MatchRule
-from betastar.counting.images.values import TruthValues, ValuesMet
+from betastar.counting.images.values import ValuesMet
+from betastar.counting.images.values.truth import TruthValues
 from betastar.counting.images.workers import Workers
 from betastar.errors import Answer
 from betastar.model.arguments import is_path, several
@@ -134,17 +135,22 @@ class ImageCounter:
                     break
         return met
 
-    def count(self, jobs: Callable[[], Iterable[Job]]) -> CountTables:
+    def settled_matching(self, jobs: Iterable[Job]) -> Matching:
+        """By cover, a false alarm is by default as large as the median defect, so the truth is read first."""
+        if self.matching.rule != "cover" or self.matching.alarm_size is not None:
+            return self.matching
+        by_image = self.workers.map(partial(_areas, self.legend), jobs, len(self.images), "Measuring")
+        areas = np.concatenate(list(by_image))
+        return replace(self.matching, alarm_size=float(np.median(areas)) if len(areas) else 1)
+
+    def count(self, jobs: Callable[[], Iterable[Job]], matching: Matching) -> CountTables:
         """Count every image, within the context of `workers`. `jobs` lists them, as often as needed."""
-        matching = self.matching
-        if matching.rule == "cover" and matching.alarm_size is None:
-            matching = replace(matching, alarm_size=self._median_area(jobs()))
         work = partial(count_image, self.legend, matching)
         counted = self._add_up(self.workers.map(work, jobs(), len(self.images), "Counting"))
         notes = self._check_values(counted)
         counted = counted.without_presumed([len(met.values) > 1 for met in self.values_met.methods])
         labels = counted.true_labels() if self.legend.values_are == "classes" else None
-        classes = self._class_names([self.only_class] if labels is None else labels.tolist())
+        classes = self._class_names(labels)
         names, defects = self.images.names, counted.targets(matching, labels, bool(classes))
         tables = {
             unit: CountTable(
@@ -166,7 +172,7 @@ class ImageCounter:
         defects = replace(defects, closeups=gallery.closeups, false_alarms=blobs.listed)
         return CountTables(tables, defects, notes)
 
-    def _check_values(self, counted: CountedImages) -> list[str]:
+    def _check_values(self, counted: ImageCounts) -> list[str]:
         """Stop if the masks held what the options leave unexplained. Otherwise give the notes."""
         notes = [*self.images.notes, *self.values_met.close()]
         may_be_colour = counted.depth.any() and set(counted.depth.tolist()) <= {0, 3, 4}
@@ -174,36 +180,33 @@ class ImageCounter:
             notes.append("Arrays of three axes are read as volumes. If the last is colour, save one channel.")
         return notes
 
-    def _class_names(self, values: Sequence[float | None]) -> tuple[str, ...]:
-        return tuple(self.legend.names.get(value) or word(value) for value in values if value is not None)
+    def _class_names(self, labels: Array | None) -> tuple[str, ...]:
+        values = several(self.only_class) if labels is None else labels.tolist()
+        return tuple(self.legend.names.get(value) or word(value) for value in values)
 
-    def _add_up(self, results: Iterable[CountedImage]) -> CountedImages:
-        parts, patience = [], self.look_ahead
-        waiting: list[CountedImage] = []
+    def _add_up(self, results: Iterable[CountedImage]) -> ImageCounts:
+        """The counts of all images. On the way, `values_met` learns what their masks hold."""
+        packed: list[ImageCounts] = []
+        waiting: list[ImageCounts] = []
+        patience = self.look_ahead
         for pair, counted in zip(self.images, results, strict=True):
             self.values_met.add(counted.contents, pair)
+            waiting.append(counted.counts)
             if len(waiting) == _PACKED_EVERY:
-                parts.append(CountedImages.of(waiting))
+                packed.append(ImageCounts.join(waiting))
                 waiting = []
-            waiting.append(counted)
             if self.values_met.is_ambiguous:
                 patience -= 1
             if not patience:
                 break
-        return CountedImages.join([*parts, CountedImages.of(waiting)])
-
-    def _median_area(self, jobs: Iterable[Job]) -> float:
-        """Of all true defects. That takes a reading of the truth before anything can be counted."""
-        by_image = self.workers.map(partial(_areas, self.legend), jobs, len(self.images), "Measuring")
-        areas = np.concatenate(list(by_image))
-        return float(np.median(areas)) if len(areas) else 1
+        return ImageCounts.join([*packed, *waiting])
 
 
 def _areas(legend: Legend, job: Job) -> Ints:
     if job.pair.truth is None:
         return np.empty(0, np.int64)
-    return (job.truth or Truth.read(job.pair, legend, ())).defects.areas
+    return (job.truth or Truth.read(job.pair, legend)).defects.areas
 
 
 def _contents(legend: Legend, pair: Pair) -> Contents:
-    return legend.truth(pair.truth)[2] if pair.truth else Contents()
+    return legend.truth(pair.truth).contents if pair.truth else Contents()

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from betastar.core.arrays import Array
-from betastar.counting.images.image import Job, compare
+from betastar.counting.images.image import Job
 from betastar.counting.images.legend import Legend
 from betastar.counting.images.matching import Matching
 from betastar.counting.images.workers import Workers
@@ -67,7 +67,7 @@ def _false_alarms(
     alarms = []
     for method in search.methods:
         blobs = legend.regions(truth.cut(marks[method].runs))
-        compared, boxes = compare(truth, blobs, matching), blobs.boxes()
+        compared, boxes = matching.compare(truth, blobs), blobs.boxes()
         is_false, classes = compared.false_alarms > 0, np.zeros(len(blobs), np.intp)
         if labels is not None and blobs.values is not None:
             # A class that the truth never shows is background.

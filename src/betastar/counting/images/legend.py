@@ -9,10 +9,10 @@ import numpy as np
 
 from betastar.core.arrays import Array, Bools
 from betastar.core.images.regions import Regions
-from betastar.core.images.runs import RunLengths, Runs
+from betastar.core.images.runs import Runs
 from betastar.errors import Answer, InputError
 from betastar.readers.images.colours import Names, Value, ValueSelection, spell, word
-from betastar.readers.images.pixels import ImageSource, Mask, read_mask
+from betastar.readers.images.pixels import ImageSource, Mask, MaskFolder, read_mask
 from betastar.readers.images.rasters.lossy import Cut
 from betastar.readers.images.shapes import VOID, Shapes
 from betastar.spelling import option
@@ -51,8 +51,16 @@ class Marks(NamedTuple):
     """Its one value is not listed as positive, so it is a mark only if its folder holds no other."""
 
 
+class TrueMarks(NamedTuple):
+    marked: Runs
+    ignored: Runs
+    contents: Contents
+
+
 @dataclass(frozen=True)
 class Legend:
+    """Reads one folder's masks: the truth's with `truth`, and a method's with `prediction`."""
+
     folder: str = TRUTH
     positive: ValueSelection = field(default_factory=ValueSelection)
     ignore: ValueSelection = field(default_factory=ValueSelection)
@@ -63,6 +71,43 @@ class Legend:
     values_are: ValueRole = "marks"
     """What tells one positive value from another: nothing, its class or its object."""
     names: Names = field(default_factory=dict)
+
+    def truth(self, source: ImageSource) -> TrueMarks:
+        if isinstance(source.content, Shapes):
+            return self._drawn_truth(source.content)
+        mask, contents = self._read(source)
+        if self.cdnet:
+            self._check_cdnet_values(source, contents)
+        coded = mask.coded
+        ignored = self.ignore.holds(coded.values)
+        marked = (self._is_positive(coded.values) != self.inverted) & ~ignored
+        if mask.files is not None:
+            if self.values_are == "instances":
+                coded = replace(coded, values=mask.files)
+            elif self.values_are == "classes":
+                _check_files_are_classes(source, mask.files, contents)
+            elif not self.positive:
+                contents = contents._replace(only_marks=True)  # Each file is one defect, whatever its value.
+        return TrueMarks(coded.where(marked, self._keeps_values(mask)), coded.where(ignored), contents)
+
+    def prediction(self, source: ImageSource, has_several_values: bool = False) -> Marks:
+        """`has_several_values` says that other masks have shown its folder to be no yes-or-no one."""
+        if isinstance(shapes := source.content, Shapes):
+            contents = Contents(frozenset(shapes.values[shapes.values > 0].tolist()))
+            chosen, presumed = self._flagged(shapes.values, contents, has_several_values)
+            return Marks(self._drawn(shapes, chosen & (shapes.values > 0)), contents, presumed)
+        mask, contents = self._read(source)
+        chosen, presumed = self._flagged(mask.coded.values, contents, has_several_values)
+        return Marks(mask.coded.where(chosen != self.inverted, self._keeps_values(mask)), contents, presumed)
+
+    def regions(self, runs: Runs) -> Regions:
+        return Regions.of_instances(runs) if self.values_are == "instances" else Regions.of(runs)
+
+    def is_yes_or_no(self, values: Collection[float]) -> bool:
+        """Whether a method with only these values and 0 flags with them, whatever the positives are."""
+        if self.values_are != "marks" or self.is_explicit or self.inverted or 0 in self.positive:
+            return False
+        return len(values) == 1 and min(values) in YES
 
     @property
     def reads_indices(self) -> bool:
@@ -88,49 +133,12 @@ class Legend:
     def spell(self, values: Iterable[float]) -> str:
         return spell(values, self.names)
 
-    def regions(self, runs: Runs) -> Regions:
-        return Regions.of_instances(runs) if self.values_are == "instances" else Regions.of(runs)
-
-    def truth(self, source: ImageSource) -> tuple[Runs, Runs, Contents]:
-        """The marked pixels, and the ignored ones."""
-        if isinstance(source.content, Shapes):
-            return self._drawn_truth(source.content)
-        mask, coded, contents = self._read(source)
-        if self.cdnet and (odd := [value for value in contents.values if value not in CDNET | self.ignore]):
-            raise InputError(
-                f"{source.place}: CDnet gives no meaning to {spell(odd)}.",
-                Answer({"ignore": self.words(odd)}, "leave those pixels out"),
-            )
-        ignored = self.ignore.holds(coded.values)
-        marked = (self._is_positive(coded.values) != self.inverted) & ~ignored
-        if mask.files is not None and self.values_are == "instances":
-            coded = replace(coded, values=mask.files)
-        elif mask.files is not None and self.values_are == "marks" and not self.positive:
-            contents = contents._replace(only_marks=True)  # Each file is one defect, whatever its value.
-        elif mask.files is not None and self.values_are == "classes":
-            _check_files_are_classes(source, mask.files, contents)
-        return coded.where(marked, self._keeps_values(mask)), coded.where(ignored), contents
-
-    def prediction(self, source: ImageSource, has_several_values: bool = False) -> Marks:
-        """`has_several_values` says that other masks have shown its folder to be no yes-or-no one."""
-        if isinstance(shapes := source.content, Shapes):
-            contents = Contents(frozenset(shapes.values[shapes.values > 0].tolist()))
-            chosen, presumed = self._flagged(shapes.values, contents, has_several_values)
-            return Marks(self._drawn(shapes, chosen & (shapes.values > 0)), contents, presumed)
-        mask, coded, contents = self._read(source)
-        chosen, presumed = self._flagged(coded.values, contents, has_several_values)
-        return Marks(coded.where(chosen != self.inverted, self._keeps_values(mask)), contents, presumed)
-
-    def is_yes_or_no(self, values: Collection[float]) -> bool:
-        """Whether a method with only these values and 0 flags with them, whatever the positives are."""
-        is_open = self.values_are == "marks" and not (self.is_explicit or self.inverted or 0 in self.positive)
-        return is_open and len(values) == 1 and min(values) in YES
-
     def _flagged(self, values: Array, contents: Contents, has_several_values: bool) -> tuple[Bools, bool]:
+        """Which of these values are marks, and whether that is only presumed."""
         if not self.positive or (self.values_are == "instances" and not self.is_explicit):
             return values != 0, False
         if contents.only_marks:
-            return (values == 0) == (0 in self.positive), False
+            return (values == 0 if 0 in self.positive else values != 0), False
         is_yes_or_no = not has_several_values and self.is_yes_or_no(contents.values)
         if is_yes_or_no and min(contents.values) not in self.positive:
             return values != 0, True
@@ -142,14 +150,14 @@ class Legend:
     def _keeps_values(self, mask: Mask) -> bool:
         return self.values_are == "classes" or (self.values_are == "instances" and not mask.binary)
 
-    def _drawn_truth(self, shapes: Shapes) -> tuple[Runs, Runs, Contents]:
+    def _drawn_truth(self, shapes: Shapes) -> TrueMarks:
         is_object, is_ignored = shapes.values > 0, self.ignore.holds(shapes.values) | (shapes.values == VOID)
         chosen = self._is_positive(shapes.values) & is_object & ~is_ignored
         ignored = Runs.none(shapes.shape)
         if is_ignored.any():
             ignored = Runs.of(shapes.covered(is_ignored) & ~shapes.covered(chosen))
         contents = Contents(frozenset(shapes.values[is_object].tolist()), only_marks=True)
-        return self._drawn(shapes, chosen), ignored, contents
+        return TrueMarks(self._drawn(shapes, chosen), ignored, contents)
 
     def _drawn(self, shapes: Shapes, chosen: Bools) -> Runs:
         if self.inverted:
@@ -163,29 +171,37 @@ class Legend:
         """A range that runs up to white, or up from black, parts the levels of a lossy mask."""
         for low, high in self.positive.spans:
             # For all folders, 1-255 says no more than "any mark".
-            if (0 if self.is_explicit else 1) < low < 255 <= high:
+            is_any_mark = low <= 1 and not self.is_explicit
+            if 0 < low < 255 <= high and not is_any_mark:
                 return Cut(low)
             if low <= 0 < high < 255:
                 return Cut(high + 1)
         return Cut(folder=self.folder)
 
-    def _read(self, source: ImageSource) -> tuple[Mask, RunLengths, Contents]:
-        """The mask, its values as the options name them, and which those are."""
-        mask = read_mask(source, self._cut)
-        coded, entries = mask.coded, frozenset[tuple[int, int]]()
-        if (palette := mask.palette) is not None:
-            used = np.unique(coded.values)
+    def _read(self, source: ImageSource) -> tuple[Mask, Contents]:
+        """The mask, with its values as the options name them; and which those are."""
+        mask, entries = read_mask(source, self._cut), frozenset[tuple[int, int]]()
+        palette = mask.palette
+        if palette is not None:
             # A program that reduces a picture to black and one colour numbers them as it likes.
             is_reduced = palette[0] != 0 and len(np.unique(palette)) == 2 and not palette.all()
             if not is_reduced:
+                used = np.unique(mask.coded.values)
                 entries = frozenset(zip(used.tolist(), palette[used].tolist(), strict=True))
-            if self.reads_indices and not is_reduced:
-                is_named = np.isin(palette, list(self.positive.colours | self.ignore.colours))
-                palette = np.where(is_named, palette, np.arange(len(palette)))
-            elif mask.hidden and not (self.positive.colours or is_reduced):
-                raise self._hidden_indices(source, mask)
-            coded = replace(coded, values=palette[coded.values])
-        return mask, coded, Contents(_distinct(coded.values), entries, mask.binary, mask.one_hot)
+                if self.reads_indices:
+                    is_named = np.isin(palette, list(self.positive.colours | self.ignore.colours))
+                    palette = np.where(is_named, palette, np.arange(len(palette)))
+                elif mask.hidden and not self.positive.colours:
+                    raise self._hidden_indices(source, mask)
+            mask = replace(mask, coded=replace(mask.coded, values=palette[mask.coded.values]), palette=None)
+        return mask, Contents(_distinct(mask.coded.values), entries, mask.binary, mask.one_hot)
+
+    def _check_cdnet_values(self, source: ImageSource, contents: Contents) -> None:
+        if odd := [value for value in contents.values if value not in CDNET | self.ignore]:
+            raise InputError(
+                f"{source.place}: CDnet gives no meaning to {spell(odd)}.",
+                Answer({"ignore": self.words(odd)}, "leave those pixels out"),
+            )
 
     def _hidden_indices(self, source: ImageSource, mask: Mask) -> InputError:
         answers = [self.answer(["1-255"], "take every index but 0 for a mark")]
@@ -233,7 +249,8 @@ def _for_folder(value: Value, folders: Sequence[str], names: Names) -> tuple[str
     """The folder that a positive is given for, or "" for all, and the value itself."""
     if not isinstance(value, str) or "=" not in value or value in names.values():
         return "", value
-    if folder := max((name for name in folders if value.startswith(f"{name}=")), key=len, default=""):
+    if named := [name for name in folders if name and value.startswith(f"{name}=")]:
+        folder = max(named, key=len)
         return folder, value.removeprefix(f"{folder}=")
     raise InputError(
         f'{option("positive", value)} names no folder. Before the "=", give {TRUTH} or one of '
@@ -243,6 +260,7 @@ def _for_folder(value: Value, folders: Sequence[str], names: Names) -> tuple[str
 
 def _check_files_are_classes(source: ImageSource, files: Array, contents: Contents) -> None:
     """Numbered files are objects, which may be of one class. Named ones are classes, and would merge."""
+    assert isinstance(source.content, MaskFolder)
     names = source.content.files
     are_numbered = all(re.search(r"\d\.", name) for name in names)
     if len(np.unique(files[files != 0])) > len(contents.values) and not are_numbered:

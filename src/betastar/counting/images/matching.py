@@ -1,14 +1,31 @@
-"""When a defect counts as found."""
+"""When a defect counts as found, and a blob as a false alarm."""
 
 import math
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
+import numpy as np
+
+from betastar.core.arrays import Array, Bools, Ints
+from betastar.core.images.regions import Regions
+from betastar.core.matching.bipartite import matched
+from betastar.core.matching.cover import false_alarms
+from betastar.counting.images.image import Truth
 from betastar.errors import Answer, InputError
 from betastar.spelling import option
 from betastar.words import counted, quoted, typed
 
 MatchRule = Literal["iou", "touch", "cover"]
+
+
+class Comparison(NamedTuple):
+    """One method's blobs on one image. All but `found` are by blob."""
+
+    found: Ints
+    """The defects that are found. One may be listed twice, and some may be excused."""
+    hit_pixels: Array
+    false_pixels: Array
+    false_alarms: Array
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,26 @@ class Matching:
                 if self.rule == Matching.rule:
                     raise InputError(cause, Answer({"match": rule}, "charge false alarms by size"))
                 raise InputError(f"{cause} Leave it out, or give {option('match', rule)}.")
+
+    def requires(self, defects: Regions) -> Bools:
+        """Which of them must be found."""
+        return defects.areas >= self.min_area
+
+    def compare(self, truth: Truth, blobs: Regions) -> Comparison:
+        areas = blobs.areas_outside(truth.ignored)
+        defect, blob, shared = truth.defects.overlaps(blobs)
+        hit = np.bincount(blob, shared, len(blobs))
+        outside = areas - hit
+        if self.rule == "cover":
+            return Comparison(defect, hit, outside, false_alarms(outside, hit > 0, self.alarm_size or 1))
+        if self.rule == "iou":
+            iou = shared / (truth.defects.areas[defect] + areas[blob] - shared)
+            reaches = iou >= self.min_iou
+            eligible = reaches & self.requires(truth.defects)[defect]
+            defect, blob = matched(defect[eligible], blob[eligible], iou[eligible]), blob[reaches]
+        is_false = areas > 0
+        is_false[blob] = False
+        return Comparison(defect, hit, outside, is_false)
 
     def in_words(self, excused: int) -> str:
         words = "A defect is found if any of its pixels is flagged."

@@ -1,9 +1,11 @@
 """Anomaly maps as a source of thresholds.
 
-1. Making a `MapSource` reads the truths, and `sweeps` each method's maps for its counts at every threshold.
+1. Making a `MapSource` reads the truths, and `sweeps` each method's maps for a `summary` of its counts
+   at every threshold.
 2. `counting/thresholds/scorers` sets the thresholds from those.
 3. `MapSource.count` cuts each map at its threshold, and `counting/images` counts that as it does a mask.
 4. `findings` gathers what the result says of each method.
+5. If an average or a resample needs them, `method` counts each image at other thresholds.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -17,14 +19,15 @@ import numpy as np
 from betastar.core.images.runs import Runs, Shape
 from betastar.core.thresholds.fingerprint import fingerprint
 from betastar.counting.images.counter import ImageCounter
+from betastar.counting.images.counts import image_outcomes
 from betastar.counting.images.image import Job, Truth
 from betastar.counting.images.legend import Legend, Marks
 from betastar.counting.images.matching import Matching
 from betastar.counting.maps.findings import findings, terms
 from betastar.counting.maps.method import MethodMaps, joined
-from betastar.counting.maps.sweeps import MapReader, Maps, summarise
+from betastar.counting.maps.summary import summarise
+from betastar.counting.maps.sweeps import Map, MapReader
 from betastar.model.counts.choice import ThresholdChoice, ThresholdSteps
-from betastar.model.counts.confusion import Counts
 from betastar.model.counts.outcomes import CellCounts
 from betastar.model.counts.table import CountTables
 from betastar.model.scored import Findings, Tally
@@ -54,29 +57,16 @@ class MapSource:
         ]
 
     def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]:
-        # For each image, what turns each method's map into a mask.
-        readers: list[list[partial[Marks]]] = [[] for _ in self.pairs]
-        by_image = np.zeros((4, self.cases, len(self.methods)), np.int8)
-        for maps, at in zip(self.maps, thresholds, strict=True):
-            peaks, method = maps.summary.peaks, self.methods.index(maps.method)
-            # A map whose highest score is not flagged need not be read again.
-            for row, is_read in zip(maps.rows, self.rule.reaches(peaks.images, at.threshold), strict=True):
-                readers[row].append(
-                    partial(_flag, maps.reader, at.threshold if is_read else None, self.truths[row])
-                )
-            bad, good = peaks.is_defective, peaks.is_good
-            flagged = self.rule.reaches(peaks.images, at.image_threshold)
-            by_image[:, maps.rows, method] = bad & flagged, good & flagged, bad & ~flagged, good & ~flagged
+        jobs = self._jobs(thresholds)
         with self.counter.workers:
-            counted = self.counter.count(lambda: map(Job, self.pairs, readers, self.truths))
-        assert counted.targets is not None
-        # Counting has settled the size of a false alarm.
-        steps = self._steps(Matching(**counted.targets.matching), thresholds)  # type: ignore[arg-type]
+            matching = self.counter.settled_matching(jobs)
+            counted = self.counter.count(lambda: jobs, matching)
+        steps = self._steps(matching, thresholds)
         tables = {
             unit: replace(table, choice=self._choice(steps, unit), best_f=self.rule.best_f)
             for unit, table in counted.items()
         }
-        tables["image"] = replace(tables["image"], outcomes=CellCounts.dense(Counts(*by_image)))
+        tables["image"] = replace(tables["image"], outcomes=self._by_image(thresholds))
         tally = CountTables(tables, counted.targets, counted.notes)
         return tally, [findings(maps, tally) for maps in self.maps]
 
@@ -90,17 +80,39 @@ class MapSource:
 
     def _swept(self, reader: MapReader, max_fpr: float) -> list[MethodMaps]:
         """Group by group, each with the methods in order."""
-        counter, parts, tasks = self.counter, [], []
-        for (group, rows), (index, method) in product(counter.groups, enumerate(self.methods)):
-            images = [(_only(self.pairs[row], index), self.truths[row]) for row in rows]
-            parts.append((method, group, rows, images))
-            sources = [(pair.predictions[0], truth) for pair, truth in images]
-            tasks.append(Maps(sources, reader, counter.matching.min_area))
-        summaries = counter.workers.map(partial(summarise, max_fpr), tasks, len(tasks), "Sweeping")
-        return [
-            MethodMaps(*part, summary, replace(reader, dtype=summary.peaks.images.dtype), counter)
-            for part, summary in zip(parts, summaries, strict=True)
+        counter = self.counter
+        parts = list(product(counter.groups, range(len(self.methods))))
+        tasks = [
+            [Map(self.pairs[row].predictions[method], self.truths[row]) for row in rows]
+            for (_, rows), method in parts
         ]
+        work = partial(summarise, reader, counter.matching, max_fpr)
+        summaries = counter.workers.map(work, tasks, len(tasks), "Sweeping")
+        swept = []
+        for ((group, rows), method), maps, summary in zip(parts, tasks, summaries, strict=True):
+            typed = replace(reader, dtype=summary.peaks.images.dtype)
+            swept.append(MethodMaps(self.methods[method], group, rows, maps, summary, typed, counter))
+        return swept
+
+    def _jobs(self, thresholds: Sequence[Threshold]) -> list[Job]:
+        """Each image, with what turns each method's map into a mask."""
+        readers: list[list[partial[Marks]]] = [[] for _ in self.pairs]
+        for maps, at in zip(self.maps, thresholds, strict=True):
+            # A map whose highest score is not flagged need not be read again.
+            is_flagged = self.rule.reaches(maps.summary.peaks.images, at.threshold)
+            for row, is_read in zip(maps.rows, is_flagged, strict=True):
+                threshold = at.threshold if is_read else None
+                readers[row].append(partial(_flag, maps.reader, threshold, self.truths[row]))
+        return list(map(Job, self.pairs, readers, self.truths))
+
+    def _by_image(self, thresholds: Sequence[Threshold]) -> CellCounts:
+        """An image is flagged by its highest score, at the threshold of images."""
+        is_defective, is_good, is_flagged = np.zeros((3, self.cases, len(self.methods)), bool)
+        for maps, at in zip(self.maps, thresholds, strict=True):
+            peaks, cells = maps.summary.peaks, (maps.rows, self.methods.index(maps.method))
+            is_defective[cells], is_good[cells] = peaks.is_defective, peaks.is_good
+            is_flagged[cells] = self.rule.reaches(peaks.images, at.image_threshold)
+        return CellCounts.dense(image_outcomes(is_defective, is_good, is_flagged))
 
     def _steps(
         self, matching: Matching, thresholds: Sequence[Threshold]
@@ -117,17 +129,15 @@ class MapSource:
                 return maps.touched(of_group("pixel", index))
             return maps.by_pixel(candidates) if unit == "pixel" else maps.by_image()
 
-        places = range(len(self.maps))
-        return lambda unit, method: joined([of_group(unit, at) for at in places[method :: len(self.methods)]])
+        def of_method(unit: str, method: int) -> ThresholdSteps:
+            return joined([of_group(unit, at) for at in range(method, len(self.maps), len(self.methods))])
+
+        return of_method
 
     def _choice(self, steps: Callable[[str, int], ThresholdSteps], unit: str) -> ThresholdChoice | None:
         deciding = "touched" if self.terms.deciding_unit == "defect" else self.terms.deciding_unit
         decides = unit == deciding or (unit == "image" and self.has_image_thresholds)
         return self.rule.choice(partial(steps, unit), None if decides else partial(steps, deciding))
-
-
-def _only(pair: Pair, method: int) -> Pair:
-    return pair._replace(predictions=pair.predictions[method : method + 1])
 
 
 def _truths(counter: ImageCounter, pairs: Sequence[Pair], resize: bool) -> list[Truth]:
@@ -143,14 +153,16 @@ def _truths(counter: ImageCounter, pairs: Sequence[Pair], resize: bool) -> list[
         blank |= {row: (pairs[row], usual) for row in rows.tolist() if row not in truths}
     truths |= zip(blank, counter.workers.map(read, blank.values(), len(blank), "Reading"), strict=True)
     for row, pair in enumerate(pairs):
-        counter.values_met.truth.add(truths[row].values, pair.truth)
+        counter.values_met.truth.add(truths[row].contents, pair.truth)
     counter.values_met.truth.close()
     return [truths[row] for row in range(len(pairs))]
 
 
 def _truth(legend: Legend, task: tuple[Pair, Shape]) -> Truth:
     pair, shape = task
-    return Truth.read(pair, legend, shape if shape or pair.truth else read_map(pair.predictions[0]).shape)
+    if not (shape or pair.truth):
+        shape = read_map(pair.predictions[0]).shape
+    return Truth.read(pair, legend, shape)
 
 
 def _flag(reader: MapReader, threshold: float | None, truth: Truth, source: ImageSource) -> Marks:

@@ -9,7 +9,7 @@ import numpy as np
 from betastar.core.arrays import Array, Ints, read_only
 from betastar.core.thresholds.bounds import Evidence
 from betastar.counting.maps.method import MethodMaps
-from betastar.model.counts.table import CountTables
+from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.results.no_miss import NoMiss, WithoutSmall
 from betastar.model.scored import Findings, Items, Measure, Terms
 from betastar.words import counted
@@ -30,9 +30,15 @@ LEAST_AREAS = 5
 
 
 def terms(unit: str, max_fpr: float) -> Terms:
-    title = "Areas under the curve, and F1"
-    caption = f"AUPRO runs up to FPR {max_fpr:g}. AP is average precision. F1 is at the thresholds in use."
-    return Terms("defect", unit, MEASURES, title, caption, "false pixel", "good image")
+    return Terms(
+        unit="defect",
+        deciding_unit=unit,
+        measures=MEASURES,
+        title="Areas under the curve, and F1",
+        caption=f"AUPRO runs up to FPR {max_fpr:g}. AP is average precision. F1 is at the thresholds in use.",
+        alarm="false pixel",
+        negative="good image",
+    )
 
 
 def findings(maps: MethodMaps, tables: CountTables) -> Findings:
@@ -40,13 +46,7 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
     summary, peaks = maps.summary, maps.summary.peaks
     assert targets is not None
     method, rows = tables.shared.methods.index(maps.method), np.flatnonzero(np.isin(targets.case, maps.rows))
-    counts = {
-        unit: {
-            key: int(totals[:, method].sum())
-            for key, totals in table.outcomes.of_cases(maps.rows).by_class().columns().items()
-        }
-        for unit, table in tables.items()
-    }
+    counts = {unit: _totals(table, maps.rows, method) for unit, table in tables.items()}
     defects = Items(
         peaks.defects,
         targets.case[rows],
@@ -54,15 +54,15 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
         place=lambda index: counted(targets.area[rows[index]], "pixel"),
     )
     images = Items(peaks.images, maps.rows, name=lambda index: str(names[maps.rows[index]]))
-    bad, good = (images.take(np.flatnonzero(kind)) for kind in (peaks.is_defective, peaks.is_good))
+    defective, good = (images.take(np.flatnonzero(kind)) for kind in (peaks.is_defective, peaks.is_good))
     found = Findings(
-        summary.sweeps["defect"],
-        counts["pixel"]["fp"],
-        counts,
-        {**summary.areas, "pixel_f1": _f1(counts["pixel"]), "image_f1": _f1(counts["image"])},
-        lambda: defects,
-        lambda: good,
-        counts["pixel"]["fp"] + counts["pixel"]["tn"],
+        sweep=summary.sweeps["defect"],
+        swept_alarms=counts["pixel"]["fp"],
+        counts=counts,
+        measures={**summary.areas, "pixel_f1": _f1(counts["pixel"]), "image_f1": _f1(counts["image"])},
+        positives=lambda: defects,
+        alarms=lambda: good,
+        negatives=counts["pixel"]["fp"] + counts["pixel"]["tn"],
         matched=targets.found[rows, method] if maps.counter.matching.rule == "iou" else None,
         auroc=summary.areas["pixel_auroc"],
         drawn={name: (read_only(x), read_only(y)) for name, (x, y) in summary.drawn.items()},
@@ -73,6 +73,7 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
     risk = rule.risk(len(tables.shared.methods))
 
     def cost(positives: Items, setter: int, false_pixels: int) -> NoMiss:
+        """That of the threshold which the lowest of these, the `setter`, just reaches."""
         assert positives.name
         lowest, sizes = positives.score[setter], np.bincount(maps.clusters[positives.case])
         return NoMiss(
@@ -90,13 +91,18 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
     setter = int(np.lexsort((-areas, peaks.defects))[0])
     return replace(
         found,
-        no_missed_image=cost(bad, int(bad.score.argmin()), summary.false_pixels_for_all_images),
+        no_missed_image=cost(defective, int(defective.score.argmin()), summary.false_pixels_for_all_images),
         no_missed_defect=replace(
             cost(defects, setter, int(sweep.fp[-1])),
             set_by_area=int(areas[setter]),
             without_small=tuple(islice(_without_small(maps, areas, good.score), LEAST_AREAS)),
         ),
     )
+
+
+def _totals(table: CountTable, rows: Ints, method: int) -> dict[str, int]:
+    by_class = table.outcomes.of_cases(rows).by_class()
+    return {key: int(totals[:, method].sum()) for key, totals in by_class.columns().items()}
 
 
 def _f1(counts: Mapping[str, int]) -> float | None:
@@ -109,7 +115,8 @@ def _without_small(maps: MethodMaps, areas: Ints, good: Array) -> Iterator[Witho
     scores, sweep, kept = maps.summary.peaks.defects, maps.summary.sweeps["defect"], np.ones(len(areas), bool)
     while True:
         min_area = int(areas[scores == scores[kept].min()].max()) + 1
-        if not (kept := areas >= min_area).any():
+        kept = areas >= min_area
+        if not kept.any():
             return
         lowest = scores[kept].min()
         threshold, false_pixels = maps.reader.rule.rising(lowest).item(), sweep.fp[sweep.thresholds == lowest]

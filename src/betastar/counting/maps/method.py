@@ -13,23 +13,21 @@ import numpy as np
 
 from betastar.core.arrays import Array, Ints, end_to_end
 from betastar.core.images.runs import Runs
+from betastar.core.thresholds.reaching import sort
 from betastar.counting.images.counter import ImageCounter
-from betastar.counting.images.image import Job, Truth, count_image
-from betastar.counting.images.legend import Legend, Marks
+from betastar.counting.images.legend import Legend
 from betastar.counting.images.matching import Matching
-from betastar.counting.maps.sweeps import MapReader, MapSummary, counted_pixels, evenly
+from betastar.counting.maps.summary import MapSummary, evenly
+from betastar.counting.maps.sweeps import Map, MapReader
 from betastar.model.counts.choice import ThresholdSteps
 from betastar.model.counts.table import Key
 from betastar.model.scored import ScoredUnit
-from betastar.readers.images.imageset import Pair
 
 CANDIDATES, NEAR = 128, 16
 """A resample chooses among so many thresholds spread evenly, and so many on either side of the one in use."""
 SPREAD = 32
 MATCHED_AT = np.array([0, 1, 2, 3, 4, 6, 9, 13, 18, 25, 35, 50, 70, 100, 200])
 """How many candidates away from the threshold in use, on either side."""
-
-Image = tuple[Pair, Truth]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +37,7 @@ class MethodMaps:
     method: str
     group: Key
     rows: Ints
-    images: Sequence[Image]
-    """Each with this method's map alone."""
+    maps: Sequence[Map]
     summary: MapSummary
     reader: MapReader
     counter: ImageCounter
@@ -48,8 +45,8 @@ class MethodMaps:
     @property
     def defect_cases(self) -> Ints:
         """The image of each defect that must be found."""
-        least = self.counter.matching.min_area
-        return self.rows.repeat([np.count_nonzero(truth.defects.areas >= least) for _, truth in self.images])
+        matching = self.counter.matching
+        return self.rows.repeat([matching.requires(truth.defects).sum() for _, truth in self.maps])
 
     @property
     def clusters(self) -> Ints:
@@ -71,24 +68,24 @@ class MethodMaps:
         sweep = self.scored(unit).sweep
         if not sweep:
             return self.summary.peaks.images[:0]
-        in_use = np.count_nonzero(self.reader.rule.reaches(sweep.thresholds, threshold)) - 1
+        in_use = self._place(threshold, sweep.thresholds)
         near = np.arange(in_use - NEAR, in_use + NEAR + 1).clip(0, len(sweep) - 1)
         return sweep.at(np.union1d(evenly(sweep.tp, CANDIDATES), near)).thresholds
 
     def by_image(self) -> ThresholdSteps:
         peaks = self.summary.peaks
-        bad, good = peaks.is_defective.astype(int), peaks.is_good.astype(int)
-        return self._steps(self.rows, peaks.images, bad, good, self._total(self.rows, bad))
+        tp, fp = peaks.is_defective.astype(int), peaks.is_good.astype(int)
+        return _steps(self.rows, peaks.images, tp, fp, self._total(self.rows, tp))
 
     def by_pixel(self, candidates: Array | None = None) -> ThresholdSteps:
         """At every threshold that was kept; or at some candidates, and a few that spread the false pixels."""
         sweep, dtype = self.summary.sweeps["pixel"], self.summary.peaks.images.dtype
-        lowest = False if dtype.kind == "b" else -np.inf if dtype.kind == "f" else np.iinfo(dtype).min
-        known = [np.array([lowest], dtype), sweep.thresholds.astype(dtype)]
+        lowest = np.array([-np.inf if dtype.kind == "f" else np.iinfo(dtype).min], dtype)
+        kept = sweep.thresholds.astype(dtype)
         if sweep and candidates is not None:
-            known[1:] = sweep.thresholds[evenly(sweep.fp, SPREAD)], sweep.thresholds[-1:], candidates
-        levels = np.unique(np.concatenate(known))[::-1]
-        marked = [truth.defects.runs.area for _, truth in self.images]
+            kept = np.concatenate([kept[evenly(sweep.fp, SPREAD)], kept[-1:], candidates])
+        levels = np.union1d(lowest, kept)[::-1]
+        marked = [truth.defects.runs.area for _, truth in self.maps]
         return self._counted(partial(_pixels, self.reader, levels), levels, self._total(self.rows, marked))
 
     def touched(self, pixels: ThresholdSteps) -> ThresholdSteps:
@@ -96,36 +93,38 @@ class MethodMaps:
         cases, peaks = self.defect_cases, self.summary.peaks.defects
         tp, fp = np.pad(np.ones(len(cases), int), (0, len(pixels.fp))), np.pad(pixels.fp, (len(cases), 0))
         scores = np.concatenate([peaks, pixels.score])
-        return self._steps(np.concatenate([cases, pixels.case]), scores, tp, fp, self._total(cases))
+        return _steps(np.concatenate([cases, pixels.case]), scores, tp, fp, self._total(cases))
 
     def matched(self, matching: Matching, candidates: Array, threshold: float | None) -> ThresholdSteps:
-        in_use = np.count_nonzero(self.reader.rule.reaches(candidates, threshold)) - 1
-        picked = np.unique(
-            np.concatenate([in_use - MATCHED_AT, in_use + MATCHED_AT]).clip(0, len(candidates) - 1)
-        )
-        picked = picked[: len(candidates)]
+        in_use = self._place(threshold, candidates)
+        near = np.concatenate([in_use - MATCHED_AT, in_use + MATCHED_AT])
+        picked = np.unique(near.clip(0, len(candidates) - 1))[: len(candidates)]
         # The counts at each stand for all candidates up to halfway to the one before.
         halfway = np.append(0, (picked[:-1] + picked[1:]) // 2 + 1)[: len(picked)]
         work = partial(_matches, self.reader, self.counter.legend, matching, candidates[picked])
         return self._counted(work, candidates[halfway], self._total(self.defect_cases))
 
-    def _counted(self, work: Callable[[Image], Ints], levels: Array, positives: Ints) -> ThresholdSteps:
+    def _place(self, threshold: float | None, falling: Array) -> int:
+        """That of the lowest score that it flags, or −1."""
+        return int(np.count_nonzero(self.reader.rule.reaches(falling, threshold))) - 1
+
+    def _counted(self, work: Callable[[Map], Ints], levels: Array, positives: Ints) -> ThresholdSteps:
         """`work` gives an image's TP and FP at each level."""
         with self.counter.workers as workers:
-            running = list(workers.map(work, self.images, len(self.images), "Counting at other thresholds"))
+            running = list(workers.map(work, self.maps, len(self.maps), "Counting at other thresholds"))
         gains: Array = np.diff(np.stack(running, axis=1), prepend=0)
         tp, fp = gains.reshape(2, -1)
-        return self._steps(self.rows.repeat(len(levels)), np.tile(levels, len(self.rows)), tp, fp, positives)
+        return _steps(self.rows.repeat(len(levels)), np.tile(levels, len(self.rows)), tp, fp, positives)
 
     def _total(self, cases: Ints, weights: Ints | Sequence[int] | None = None) -> Ints:
         return np.bincount(cases, weights, len(self.counter.images)).astype(np.int64)
 
-    @staticmethod
-    def _steps(case: Ints, score: Array, tp: Ints, fp: Ints, positives: Ints) -> ThresholdSteps:
-        kept = np.flatnonzero(tp | fp)
-        return ThresholdSteps(
-            case[kept], np.zeros(len(kept), np.int8), score[kept], tp[kept], fp[kept], positives
-        )
+
+def _steps(case: Ints, score: Array, tp: Ints, fp: Ints, positives: Ints) -> ThresholdSteps:
+    kept = np.flatnonzero(tp | fp)
+    return ThresholdSteps(
+        case[kept], np.zeros(len(kept), np.int8), score[kept], tp[kept], fp[kept], positives
+    )
 
 
 def joined(groups: Sequence[ThresholdSteps]) -> ThresholdSteps:
@@ -134,26 +133,23 @@ def joined(groups: Sequence[ThresholdSteps]) -> ThresholdSteps:
     return ThresholdSteps(case, class_, score, tp, fp, np.sum([steps.positives for steps in groups], axis=0))
 
 
-def _pixels(reader: MapReader, levels: Array, image: Image) -> Ints:
-    pair, truth = image
-    scores, counted = reader.rising(pair.predictions[0], truth), counted_pixels(truth)
-    marked = scores.ravel()[truth.defects.runs.positions()]
-    tp, flagged = (
-        pixels.size - np.sort(pixels, axis=None).searchsorted(levels)
-        for pixels in (marked, scores if counted is None else scores[counted])
-    )
+def _pixels(reader: MapReader, levels: Array, image: Map) -> Ints:
+    """Its TP and FP by pixel, at each level."""
+    scores, is_counted = reader.rising(*image), image.truth.is_counted()
+    marked = scores.take(image.truth.defects.runs.positions())
+    counted = scores.flatten() if is_counted is None else scores[is_counted]
+    tp, flagged = (pixels.size - sort(pixels).searchsorted(levels) for pixels in (marked, counted))
     return np.array([tp, flagged - tp])
 
 
-def _matches(reader: MapReader, legend: Legend, matching: Matching, levels: Array, image: Image) -> Ints:
-    pair, truth = image
-    scores, counts = reader.rising(pair.predictions[0], truth), np.zeros((2, len(levels)), np.int64)
+def _matches(reader: MapReader, legend: Legend, matching: Matching, levels: Array, image: Map) -> Ints:
+    """Its TP and FP by defect, at each level."""
+    scores, truth = reader.rising(*image), image.truth
+    is_required, counts = matching.requires(truth.defects), np.zeros((2, len(levels)), np.int64)
     for index in np.flatnonzero(levels <= np.fmax.reduce(scores, axis=None)):
-        marks = Marks(Runs.of(scores >= levels[index]))
-        counted = count_image(legend, matching, Job(pair, [partial(_given, marks)], truth))
-        counts[:, index] = counted.found.sum(), counted.outcomes[0, 0, 2]
+        flagged = truth.cut(Runs.of(scores >= levels[index]))
+        if len(flagged):
+            compared = matching.compare(truth, legend.regions(flagged))
+            is_found = np.bincount(compared.found, minlength=len(is_required)) > 0
+            counts[:, index] = np.count_nonzero(is_found & is_required), compared.false_alarms.sum()
     return counts
-
-
-def _given(marks: Marks, source: object) -> Marks:
-    return marks

@@ -1,4 +1,7 @@
-"""Predicted masks, counted by image, by pixel and by defect."""
+"""Predicted masks, counted by image, by pixel and by defect.
+
+This settles whether values are marks or classes. `counting/images` counts, and `polarity` checks the counts.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -27,7 +30,8 @@ def mask_tables(
     counter = ImageCounter.of(truth, predictions, options, None if by_class else _as_classes(average))
     if by_class:
         counter = counter.with_classes()
-        if len(classes := counter.survey_truth(until=lambda met: len(met.classes) > 1).classes) == 1:
+        classes = counter.survey_truth(until=lambda met: len(met.classes) > 1).classes
+        if len(classes) == 1:
             counter = counter.with_only_class(*classes)
     elif average == "samples" and not (options.instances or counter.legend.positive):
         # The mean of images takes several values for classes. Most truths have one, and are read only once.
@@ -54,7 +58,7 @@ def _count(counter: ImageCounter) -> CountTables:
         return (Job(pair, readers) for pair in counter.images)
 
     with counter.workers:
-        tables = counter.count(jobs)
+        tables = counter.count(jobs, counter.settled_matching(jobs()))
     if not are_marks:
         return tables
     notes = polarity_notes(tables["pixel"].outcomes.by_class(), counter.values_met)

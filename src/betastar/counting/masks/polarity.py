@@ -4,7 +4,8 @@ import numpy as np
 
 from betastar.core.arrays import Bools, Floats
 from betastar.counting.images.legend import TRUTH
-from betastar.counting.images.values import MethodValues, ValuesMet
+from betastar.counting.images.values import ValuesMet
+from betastar.counting.images.values.method import MethodValues
 from betastar.errors import Answer, InputError
 from betastar.model.counts.confusion import Counts
 from betastar.spelling import option
