@@ -214,3 +214,10 @@ def test_threads_share_a_sweep_of_scores_of_both_signs(monkeypatch, separation):
     precision = average_precision_score(truth.ravel(), scores.ravel().astype(float))
     assert found.pixel_average_precision == approx(precision, abs=1e-12)
     assert found.no_missed_image.false_pixels == (scores[~truth] >= scores[1:].max((1, 2)).min()).sum()
+
+
+def test_other_good_images_do_not_make_the_same_defects_a_proof():
+    truth, scores = made("float32")
+    chosen = rank_maps(truth, {"mine": scores}, min_recall=0.9)
+    with pytest.raises(InputError, match="very cases"):
+        rank_maps(truth[1:], {"mine": scores[1:]}, thresholds=chosen, require_recall=0.5)

@@ -71,11 +71,12 @@ class MapSource:
         return tally, [findings(maps, tally) for maps in self.maps]
 
     def fingerprints(self) -> Mapping[str, str]:
+        """Of the defects and their images. Other good images do not make those a new set."""
         areas, prints = np.concatenate([truth.defects.areas for truth in self.truths]), {}
         for method in self.methods:
             groups = [maps.summary.peaks for maps in self.maps if maps.method == method]
-            scores = np.concatenate([row for peaks in groups for row in (peaks.images, peaks.defects)])
-            prints[method] = fingerprint(areas, self.rule.rising(scores))
+            scores = [row for peaks in groups for row in (peaks.images[peaks.is_defective], peaks.defects)]
+            prints[method] = fingerprint(areas, self.rule.rising(np.concatenate(scores)))
         return prints
 
     def _swept(self, reader: MapReader, max_fpr: float) -> list[MethodMaps]:
