@@ -109,7 +109,7 @@ def test_the_size_of_an_alarm_can_be_given():
 
 
 def test_delays_and_rates_follow_the_times():
-    hours = np.datetime64("2024-03-31T00") + np.array([0, 1, 4, 6, 8, 10])
+    hours = np.datetime64("2024-03-31T00") + np.array([0, 1, 4, 6, 8, 10], "m8[h]")
     scorer, _ = counted([0, 1, 1, 0, 0, 0], [0, 0, 1, 0, 1, 0], time=hours, threshold=1)
     assert (scorer.median_delay, scorer.false_alarms_per_day) == (3 * 3600, 2)
 
@@ -133,7 +133,10 @@ def test_rows_too_low_to_matter_change_no_choice(seed):
 
 
 def test_a_miss_is_placed_by_its_step_in_the_file_and_by_its_times():
-    truth, days = np.repeat([0, 1, 0], [50, 5, 45]), np.datetime64("2024-01-01") + np.arange(100)
+    truth, days = (
+        np.repeat([0, 1, 0], [50, 5, 45]),
+        np.datetime64("2024-01-01") + np.arange(100).astype("m8[D]"),
+    )
     found = betastar.rank_events(truth, np.arange(100) / 100, time=days, threshold=0.9, convention="nab")
     (miss,) = betastar.to_frame(found, table="misses").to_dicts()
     assert (miss["step"], miss["from"][:10], miss["until"][:10]) == (50, "2024-02-20", "2024-02-24")

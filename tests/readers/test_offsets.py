@@ -161,7 +161,7 @@ def with_span(span):
         ("[]", "no documents"),
         ([{f"doc{number}": []} for number in range(1001)], "1,001 different keys, and the limit is 1,000"),
         ('{"0": [], "1": [], "2": [], "1": []}', '"1" appears twice'),
-        ('{"a": 1}\n' + "[" * 5000, "nested"),
+        ('{"a": 1}\n' + "[" * 100_000, "nested"),
         (lines(records(FOUND))[:-9], "not valid JSON"),
         ("Ann B-PER\n", "Give offsets in JSON"),
     ],
