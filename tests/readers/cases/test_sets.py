@@ -136,3 +136,11 @@ def test_entries_at_fault_are_told_nothing_of_the_truth(save, cli):
     found = cli.json("sets", *sent, "--truth-file", truth, "--keep-going")
     assert [entry["method"] for entry in found["rejected"]] == ["short", "prose", "bare", "objects"]
     assert "zebra" not in str(found) and "okapi" not in str(found)
+
+
+def test_cases_that_are_called_like_headings_make_no_columns(save, counted):
+    truth = save('{"gold": ["a", "b"], "target": ["c", "d"], "image": ["e", "f"]}', "truth.json")
+    sent = save('{"target": ["c", "x"], "gold": ["a", "b"], "image": ["y", "z"]}', "ash.json")
+    assert counted("sets", sent, "--truth-file", truth) == {"ash": (3, 3, 3)}
+    columns = save('{"id": ["image", "gold", "target"], "pred": [["e"], [], ["x"]]}', "elm.json")
+    assert counted("sets", columns, "--truth-file", truth) == {"elm": (1, 1, 5)}

@@ -22,7 +22,7 @@ from betastar.readers.formats import records
 from betastar.readers.paths import located, place_of
 from betastar.readers.raw import decode, read_bytes
 from betastar.readers.summaries import statistic
-from betastar.readers.table import HEADER_DEPTH, IsHeader, Table, header_option, plain
+from betastar.readers.table import HEADER_DEPTH, Table, header_option, plain
 from betastar.words import quoted
 
 Row = Sequence[str]
@@ -140,7 +140,7 @@ def _storage_as_numbers(cells: Row) -> str:
 def _table(source: object, words: _Words, options: CaseOptions) -> Table:
     """The one table of a source."""
     if options.has_items and is_path(source) and is_json(source):
-        return _of_items(records.parse(decode(read_bytes(source), options.encoding)), words.is_header)
+        return _of_items(records.parse(decode(read_bytes(source), options.encoding)), words)
     tables = read_tables(
         source, words.is_header, encoding=options.encoding, sheet=options.sheet, storage=words.storage
     )
@@ -156,17 +156,21 @@ def _table(source: object, words: _Words, options: CaseOptions) -> Table:
     return found[0]
 
 
-def _of_items(value: object, is_header: IsHeader) -> Table:
+def _of_items(value: object, words: _Words) -> Table:
     """In JSON of items, a list is a cell: each case has one in turn, or under its id, or in its record."""
     if isinstance(value, list) and value and all(isinstance(cell, list) for cell in value):
         return Table.of_columns(["items"], [Cells.of(value)])
     if isinstance(value, dict):
         are_lists = [isinstance(cell, list) for cell in value.values()]
-        if len(value) > 1 and all(are_lists) and not is_header(list(value)):
+        # Cases may be called "gold" or "target", so beside a file of the truth only ids show columns.
+        are_columns = words.is_header(list(value)) and (
+            not words.options.has_truth_file or any(plain(name) in words.named | {"id"} for name in value)
+        )
+        if len(value) > 1 and all(are_lists) and not are_columns:
             return Table.of_rows(list(value.items()), ["id", "items"])
-        if any(are_lists) and not all(are_lists) and is_header(list(value)):
+        if any(are_lists) and not all(are_lists) and words.is_header(list(value)):
             value = [value]  # It is the record of a single case.
-    return records.tabulate(value, is_header)
+    return records.tabulate(value, words.is_header)
 
 
 def _below_header(grid: Table, given: int | str | None, words: _Words) -> tuple[Table, bool]:
