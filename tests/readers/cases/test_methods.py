@@ -46,6 +46,9 @@ def areas(cli, *arguments):
         ("labels", "y_pred=flags pred_correct=flags", "y_pred"),
         ("scores", "Predicted=flags Probability_Malignant=s", "Probability_Malignant"),
         ("scores", "0=1-s 1=s", "1"),
+        ("scores", "pred=flags confidence=s p_0=1-s p_1=s", "p_1"),
+        ("scores", "score=s svm_pred=flags svm_score=s rf_prob=s", "score svm_score rf_prob"),
+        ("scores", "svm_score=s rf_score=s", "svm_score rf_score"),
         ("scores", "m0=s m1=s m2=s", "m0 m1 m2"),
         ("scores", "toxic_score=s label_id=truth", "toxic_score"),
         ("labels", "y_pred=flags y_prob=s", "y_pred"),
@@ -69,6 +72,7 @@ def test_what_needs_no_option(save, cli, counted, command, columns, expected):
         ("scores", "patient_age=ages", "ash=s"),
         ("scores", "prediction_time=s", "score=s"),
         ("scores", "V1=s", "anomaly_score=s"),
+        ("scores", "CreditScore=ages", "probability=s"),
         ("scores", "Werkstück=ids", "ash=s"),
         ("labels", "is_defect=truth", "ash=flags"),
         ("labels", "smoker=flags", "y_pred=flags"),
@@ -286,3 +290,19 @@ def test_what_can_be_no_confidence_is_not_turned(save, cli, scores):
 
 def test_confidence_may_fall_below_a_half_at_another_threshold(save, cli):
     assert areas(cli, *beside_confidence(save, "1 1 0 0 0", ".9 .4 .7 .8 .95"))["b_prob"] == 1
+
+
+def test_a_probability_for_each_class_is_headed_as_a_prediction(save, cli):
+    assert cli.answers("scores", table(save, "p_0=1-s p_1=s smoker=flags"))[0] == ["--method", "p_1"]
+
+
+def test_a_true_column_that_a_prediction_answers_is_the_truth(save, cli, counted):
+    path = save("true_spam,sender,predicted_spam / 1,x,1 / 0,y,1")
+    assert counted("labels", path) == {"predicted_spam": (1, 1, 0)}
+    for header in "true_spam,true_ad,predicted_spam", "true_spam,ad,predicted_ad":
+        assert "--truth" in cli.refusal("labels", save(f"{header} / 1,1,1 / 0,0,1"))
+
+
+def test_only_columns_with_the_named_label_are_offered_as_the_truth(save, cli):
+    path = save("title,year,review,pred / a,2020,keep,keep / b,2021,drop,keep")
+    assert cli.answers("labels", path, "--positive", "keep") == [["--truth", "review"]]

@@ -19,7 +19,7 @@ from betastar.readers.cases.join import (
     repeated_case,
 )
 from betastar.readers.cases.plan import Plan, as_truth, named_methods
-from betastar.readers.cases.spellings import differences, keys_of
+from betastar.readers.cases.spellings import differences, holds_lists, keys_of
 from betastar.readers.cases.truth import Truth
 from betastar.readers.cells import numbered
 from betastar.readers.submissions import OrganiserError
@@ -99,7 +99,7 @@ def _past_repeats(plan: Plan) -> Iterator[Answer]:
     for column in plan.sheet.columns:
         if column in (*plan.ids, *plan.truth, *plan.others) or column.role is Role.ROW_NUMBER:
             continue
-        if not (column.may_name_cases and tell_apart(ids := [*plan.ids, column])):
+        if not (column.may_name_cases and not holds_lists(column) and tell_apart(ids := [*plan.ids, column])):
             continue
         yield Answer({"id": [part.name for part in fewest_ids(ids)]}, "this tells the cases apart")
         if not column.is_unique:

@@ -82,6 +82,12 @@ def hints_at_truth(heading: str) -> bool:
     return any(re.fullmatch(f"{_TRUTH}|labels?|class|target", word) for word in words_of(heading))
 
 
+def may_be_a_rating(heading: str) -> bool:
+    """Whether it names a score and nothing else of a prediction, as a feature such as "credit_score" does."""
+    words = words_of(heading)
+    return "score" in words and 0 < len(stem(heading).split()) == len(words) - 1
+
+
 @lru_cache(COLUMN_LIMIT)
 def stem(heading: str) -> str:
     """What a method's columns have in common.

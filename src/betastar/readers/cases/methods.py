@@ -14,6 +14,7 @@ from betastar.readers.cases.headings import (
     answers_to,
     class_name,
     hints_at_truth,
+    may_be_a_rating,
     role_of,
     splits,
     stem,
@@ -37,9 +38,13 @@ class Method(NamedTuple):
     """That of each column, if it has one for each class."""
     labels: CaseColumn | None = None
     """Beside its scores, the labels that it predicts."""
+    is_probability: bool = False
+    """Its one column is that of the positive class, among others such as "p_cat" and "p_dog"."""
 
     @property
     def role(self) -> Role:
+        if self.is_probability:
+            return Role.SCORE
         return role_of(self.name) if self.classes else self.columns[0].role
 
     def is_called(self, name: str) -> bool:
@@ -198,13 +203,17 @@ def _submitted(methods: list[Method], candidates: Candidates) -> list[Method]:
 
 def _check_headings(methods: list[Method], candidates: Candidates) -> None:
     """Stop at a column that may describe the case: a measurement, or one unlike the predictions beside it."""
-    is_any_headed = any(method.role in PREDICTING for method in methods)
+    headed = [method for method in methods if method.role in PREDICTING]
+    has_nameless = any(not stem(method.name) for method in headed)
 
     def is_doubtful(method: Method) -> bool:
         column = method.columns[0]
-        if method.role in PREDICTING or column in candidates.like_truth:
+        if column in candidates.like_truth:
             return False
-        if is_any_headed or method.role is Role.MEASUREMENT:
+        if method.role in PREDICTING:
+            # A bare "probability" shows a table of one method, where "credit_score" may be what it was given.
+            return has_nameless and not method.labels and may_be_a_rating(method.name)
+        if headed or method.role is Role.MEASUREMENT:
             return True
         if len(methods) == 1:
             return False

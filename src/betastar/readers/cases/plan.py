@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
+from betastar.readers.cases.classes import CLASS_LIMIT
 from betastar.readers.cases.columns import CaseColumn, count_distinct
-from betastar.readers.cases.headings import PREDICTING, Role, hints_at_truth, stem
+from betastar.readers.cases.headings import PREDICTING, Role, answers_to, class_name, hints_at_truth, stem
 from betastar.readers.cases.options import CaseOptions, Heading
 from betastar.readers.cases.sheet import Sheet
-from betastar.readers.cases.spellings import ZERO_AND_ONE, keys_of
+from betastar.readers.cases.spellings import ZERO_AND_ONE, by_key, keys_of
 from betastar.readers.table import plain
 from betastar.spelling import option
 
@@ -122,6 +123,10 @@ def _truth(sheet: Sheet, free: Sequence[CaseColumn], options: CaseOptions) -> Ca
         cause = f"Several columns are headed as the truth. Name it with {option('y_true')}."
         raise InputError(f"{sheet.place}: {cause}", *map(as_truth, headed))
     rest = [column for column in free if column.role not in (Role.ID, Role.ROW_NUMBER)]
+    # "true_genre" is headed as the truth too, if there is a "predicted_genre".
+    tasks = [col for col in rest if col.role not in PREDICTING and class_name(col.name) != col.name]
+    if len(tasks) == 1 and any(answers_to(column.name, tasks[0].name) for column in rest):
+        return tasks[0]
     if options.has_truth_file:
         if not sheet.has_header and len(rest) == len(sheet.columns) > 1:
             rest = rest[1:]  # The first holds the ids.
@@ -132,9 +137,16 @@ def _truth(sheet: Sheet, free: Sequence[CaseColumn], options: CaseOptions) -> Ca
 
 
 def _possible_truths(columns: Sequence[CaseColumn], options: CaseOptions) -> list[Answer]:
-    """The likeliest headings come first, such as "fake" beside "predicted_fake"."""
+    """Those with a label that the options name, if any. The likeliest headings come first.
+
+    Such is "fake" beside "predicted_fake".
+    """
     predicted = {stem(column.name) for column in columns if column.role in PREDICTING}
     possible = [column for column in columns if column.role not in PREDICTING and column.may_hold_labels]
+    named = by_key([*several(options.pos_label), *several(options.neg_label)], None)
+    if named:
+        few = (column for column in possible if column.distinct <= CLASS_LIMIT)
+        possible = [column for column in few if not keys_of(column).isdisjoint(named)] or possible
     possible.sort(key=lambda column: not (hints_at_truth(column.name) or stem(column.name) in predicted))
     answers = list(map(as_truth, possible))
     flags = [column.name for column in possible if column.distinct == 2 and keys_of(column) == ZERO_AND_ONE]

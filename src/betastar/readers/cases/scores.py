@@ -19,6 +19,7 @@ from betastar.readers.cases.read import Cases
 from betastar.readers.cases.spellings import WORDS, key
 from betastar.readers.cases.truth import Note, Truth
 from betastar.readers.cells import Cells
+from betastar.readers.headings import words_of
 from betastar.readers.numbers import from_percent, read_numbers
 from betastar.spelling import command, option
 from betastar.words import listed, quoted
@@ -110,8 +111,13 @@ class ScoreReader(Reader[Scores]):
         for method in self.by_class(numbers):
             if others := self._other_classes(method, candidates):
                 reasons |= dict.fromkeys(others, "another class's score")
-                stems.add("" if method.name == "method" else stem(method.name))
+                shared = "" if method.name == "method" else stem(method.name)
+                stems.add(shared)
                 numbers = [column for column in numbers if column not in method.columns]
+                beside = [col for col in numbers if col.role is Role.SCORE and candidates.stem(col) == shared]
+                reasons |= dict.fromkeys(
+                    filter(_is_confidence, beside), "its method has a score for each class"
+                )
         labels = [column for column in numbers if column.kind == "whole" and column.role is not Role.SCORE]
         # A bare "predicted" names no method, so it belongs with whatever is headed as a score.
         if any(column.role is Role.SCORE for column in columns if column not in reasons):
@@ -126,10 +132,13 @@ class ScoreReader(Reader[Scores]):
             for column in candidates.columns
             if self._are_labels(column, candidates)
         }
+        of_classes = [method for method in self.by_class(candidates.columns) if len(method.columns) > 1]
+        probabilities = [col for method in of_classes if not stem(method.name) for col in method.columns]
         methods = []
         for column in columns:
             beside = labels.get(candidates.stem(column))
-            methods.append(Method(column.name, [column], labels=None if beside is column else beside))
+            own_labels = None if beside is column else beside
+            methods.append(Method(column.name, [column], (), own_labels, column in probabilities))
         return methods
 
     def read(self, method: Method) -> tuple[Scores, Sequence[Note]]:
@@ -244,6 +253,10 @@ class ScoreReader(Reader[Scores]):
         # Rounded, so that a threshold of 1 − 0.97 reads 0.03.
         decimals = 15 - len(str(certain))
         return np.where(flagged, scores, np.round(certain - scores.astype(np.float64), decimals))
+
+
+def _is_confidence(column: CaseColumn) -> bool:
+    return not {"conf", "confidence", "max", "top"}.isdisjoint(words_of(column.name))
 
 
 def _interleaved(columns: Iterable[Array], rows: Ints | slice) -> Array:
