@@ -222,6 +222,11 @@ def test_ten_photographs_of_one_crack_are_one_crack():
     assert found.scorers[0].operating_point.recall_lower_bound == approx(0.05 ** (1 / 3))
 
 
+def test_a_mask_of_nan_is_refused_for_what_it_holds():
+    with pytest.raises(InputError, match="the mask holds NaN"):
+        rank_maps(np.array([[[1, 0, np.nan]]]), {"mine": [[[0.9, 0.1, 0.8]]]}, ignore=np.nan)
+
+
 def test_a_label_that_is_no_text_is_saved_as_it_was_read():
     truth, scores = [1.0, 2.0, 2.0], [0.1, 0.6, 0.9]
     found = rank_scores(truth, scores, pos_label=2.0, spelling="exact")

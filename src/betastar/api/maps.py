@@ -169,10 +169,14 @@ def rank_maps(
 
 
 def _value_texts(values: Value | Sequence[Value]) -> tuple[str, ...]:
-    """In a mask, True is the value 1."""
-    return as_texts(
-        [int(value) if isinstance(value, bool | np.bool_) else value for value in several(values)]
-    )
+    """As the command takes them: a colour as R,G,B, and True as 1."""
+    texts = []
+    for value in several(values):
+        if isinstance(value, tuple):
+            texts.append(",".join(map(str, value)))
+        else:
+            texts.append(str(int(value) if isinstance(value, bool | np.bool_) else value))
+    return as_texts(texts)
 
 
 def _aims_at_recall(rule: ThresholdRule) -> bool:

@@ -51,7 +51,8 @@ def saved_thresholds(thresholds: Saved) -> Thresholds | None:
 
 def as_texts(labels: object) -> tuple[str, ...]:
     """One label or several, as a thresholds file holds them."""
-    return tuple(dict.fromkeys(map(_text, several(labels))))
+    texts = (label if isinstance(label, str) else as_text(label) for label in several(labels))
+    return tuple(dict.fromkeys(texts))
 
 
 def completed(asked: Counting, saved: Thresholds | None, command: str) -> Counting:
@@ -65,9 +66,9 @@ def completed(asked: Counting, saved: Thresholds | None, command: str) -> Counti
     then = counting.keywords()
     for keyword, now in asked.keywords().items():
         if _unordered(now) != _unordered(then.get(keyword)):
-            before = (
-                f"with {option(keyword, then[keyword])}" if keyword in then else f"without {option(keyword)}"
-            )
+            before = f"without {option(keyword)}"
+            if keyword in then:
+                before = f"with {option(keyword, then[keyword])}"
             raise InputError(
                 f"{saved.place}: they were set {before}, so they do not hold with {option(keyword, now)}. "
                 "Leave that out, to count by the same rules, or choose them again with it."
@@ -133,9 +134,8 @@ def rank_source(
 def rank_detections(
     found: DetectionSet, rule: ThresholdRule, ranking: RankOptions, hardest: int = 5, name: str = ""
 ) -> ScoreRanking:
-    return rank_source(
-        DetectionSource(found, rule, ranking.each_class), rule, ranking, hardest, name or found.source
-    )
+    source = DetectionSource(found, rule, ranking.each_class)
+    return rank_source(source, rule, ranking, hardest, name or found.source)
 
 
 def _chosen_here(source: Source, rule: ThresholdRule) -> tuple[str, ...]:
@@ -146,12 +146,6 @@ def _chosen_here(source: Source, rule: ThresholdRule) -> tuple[str, ...]:
     if rule.aim:
         return tuple(dict.fromkeys(unit.method for unit in source.units))
     return ()
-
-
-def _text(label: object) -> str:
-    if isinstance(label, tuple):  # A colour.
-        return ",".join(map(str, label))
-    return label if isinstance(label, str) else as_text(label)
 
 
 def _unordered(setting: Setting | None) -> object:
