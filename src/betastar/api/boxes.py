@@ -1,5 +1,7 @@
 """Rank object detectors by their boxes or outlines."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -96,7 +98,7 @@ def rank_boxes(
     at: float | None = None,
     resamples: int | None = None,
     cluster: str | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,

@@ -1,5 +1,7 @@
 """Rank detectors on series in time."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -97,7 +99,7 @@ def rank_events(
     at: float | None = None,
     resamples: int | None = None,
     cluster: Column | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,

@@ -1,5 +1,7 @@
 """Score anomaly maps, and rank what they flag."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -53,8 +55,8 @@ def rank_maps(
     truth: Images,
     predictions: Predictions,
     *,
-    positive: Value | Sequence[Value] = (),
-    ignore: Value | Sequence[Value] = (),
+    positive: Value | Iterable[Value] = (),
+    ignore: Value | Iterable[Value] = (),
     instances: bool = False,
     roi: Images | None = None,
     images: Images | None = None,
@@ -85,7 +87,7 @@ def rank_maps(
     at: float | None = None,
     resamples: int | None = None,
     cluster: Column | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,
@@ -168,7 +170,7 @@ def rank_maps(
     return replace(rank_source(source, rule, ranking, hardest, name_of_set(truth)), max_fpr=max_fpr)
 
 
-def _value_texts(values: Value | Sequence[Value]) -> tuple[str, ...]:
+def _value_texts(values: Value | Iterable[Value]) -> tuple[str, ...]:
     """As the command takes them: a colour as R,G,B, and True as 1."""
     texts = []
     for value in several(values):

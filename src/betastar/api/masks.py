@@ -1,5 +1,7 @@
 """Rank predicted masks by image, by pixel and by defect."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,8 +38,8 @@ def rank_masks(
     truth: Images,
     predictions: Predictions,
     *,
-    positive: Value | Sequence[Value] = (),
-    ignore: Value | Sequence[Value] = (),
+    positive: Value | Iterable[Value] = (),
+    ignore: Value | Iterable[Value] = (),
     invert: str | Sequence[str] = (),
     instances: bool = False,
     class_names: str | Path | Sequence[str] | None = None,
@@ -61,7 +63,7 @@ def rank_masks(
     at: float | None = None,
     resamples: int | None = None,
     cluster: Column | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,
@@ -77,8 +79,8 @@ def rank_masks(
     (['broad'], ['keen'])
     """
     reading = ImageOptions(
-        positive=positive,
-        ignore=ignore,
+        positive=several(positive),
+        ignore=several(ignore),
         invert=invert,
         instances=instances,
         class_names=class_names,

@@ -1,5 +1,7 @@
 """Rank what is already counted: leaderboards, count tables and results tables."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
@@ -45,7 +47,7 @@ def rank(
     at: float | None = None,
     resamples: int | None = None,
     cluster: str | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,
@@ -109,7 +111,7 @@ def study(
     *,
     at: float | None = None,
     resamples: int | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,

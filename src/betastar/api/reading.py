@@ -1,5 +1,7 @@
 """Read results tables without ranking them."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Literal
 

@@ -1,5 +1,7 @@
 """Find each method's threshold, and rank the methods there."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -77,7 +79,7 @@ def rank_scores(
     at: float | None = None,
     resamples: int | None = None,
     cluster: Column | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,

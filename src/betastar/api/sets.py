@@ -1,5 +1,7 @@
 """Rank methods by the sets of items that they return."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import itemgetter
@@ -57,7 +59,7 @@ def rank_sets(
     each_class: bool = False,
     at: float | None = None,
     resamples: int | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,

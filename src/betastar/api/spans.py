@@ -1,5 +1,7 @@
 """Rank taggers by the spans that they find."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Literal, cast
@@ -72,7 +74,7 @@ def rank_spans(
     at: float | None = None,
     resamples: int | None = None,
     cluster: Column | None = None,
-    seed: "int | np.random.Generator" = 0,
+    seed: int | np.random.Generator = 0,
     confidence: float = 0.95,
     betas: float | Iterable[float] = (),
     recall_share: float | None = None,

@@ -1,5 +1,7 @@
 """The optimal β before any leaderboard exists."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 from betastar.analysis.theory import theory_of
