@@ -58,7 +58,7 @@ class FairSearch:
         if self.average not in AVERAGES:
             raise InputError(f'A search has no average "{self.average}". Choose among {", ".join(AVERAGES)}.')
 
-    def scoring(self, estimator: Any, features: Any, y_true: Any) -> dict[str, float]:
+    def scoring(self, estimator: Any, features: object, y_true: object) -> dict[str, float]:
         """The counts of one candidate on one fold, and its F1."""
         try:
             y_pred = estimator.predict(features)
@@ -68,8 +68,9 @@ class FairSearch:
             return dict.fromkeys(self._scores(estimator, y_true, y_true), np.nan)
         return self._scores(estimator, y_true, y_pred)
 
-    def _scores(self, estimator: Any, y_true: Any, y_pred: Any) -> dict[str, float]:
-        true, predicted, cases = np.asarray(y_true), np.asarray(y_pred), np.arange(len(y_pred))
+    def _scores(self, estimator: object, y_true: object, y_pred: object) -> dict[str, float]:
+        true, predicted = np.asarray(y_true), np.asarray(y_pred)
+        cases = np.arange(len(predicted))
         if true.size == len(true):
             # A fold may lack a class that the candidate has learned, so each gets a case that is not counted.
             learned = np.asarray(getattr(estimator, "classes_", np.unique(predicted)))
@@ -80,7 +81,7 @@ class FairSearch:
         scores = {role: float(column.sum()) for role, column in totals.columns().items()}
         if self.average != "binary":
             scores.pop("tn", None)
-            for role in COUNTS[:3]:
+            for role in ("tp", "fp", "fn"):
                 by_class = zip(table.classes, totals.columns()[role][:, 0].tolist(), strict=True)
                 scores |= {f"{self.average}_{role}_{name}": count for name, count in by_class}
         has_positives = scores["tp"] + scores["fn"] > 0
@@ -89,7 +90,8 @@ class FairSearch:
     @staticmethod
     def leaderboard(cv_results: Mapping[str, Any]) -> Leaderboard:
         """The candidates in a search's `cv_results_`, named by their parameters."""
-        if "mean_test_tp" not in cv_results or not (done := np.isfinite(cv_results["mean_test_tp"])).any():
+        is_done = np.isfinite(cv_results.get("mean_test_tp", []))
+        if not is_done.any():
             raise InputError(
                 "No candidate has counts. Search with scoring=FairSearch().scoring, and with "
                 'error_score="raise" to see why a candidate fails.'
@@ -97,19 +99,23 @@ class FairSearch:
         folds = [key.removesuffix("tp") for key in cv_results if re.fullmatch(r"split\d+_test_tp", key)]
 
         def summed(metric: str) -> Floats:
-            return np.asarray(np.sum([cv_results[fold + metric] for fold in folds], axis=0)[done])
+            return np.asarray(np.sum([cv_results[fold + metric] for fold in folds], axis=0)[is_done])
 
         names = tuple(
             ", ".join(f"{key}={value}" for key, value in params.items())
-            for params in compress(cv_results["params"], done)
+            for params in compress(cv_results["params"], is_done)
         )
-        found = [match for key in cv_results if (match := _OF_A_CLASS.fullmatch(key))]
-        if not found:
+        of_classes = list(filter(None, map(_OF_A_CLASS.fullmatch, cv_results)))
+        if not of_classes:
             return Leaderboard.from_counts(**{role: summed(role) for role in COUNTS}, names=names)
-        average, classes = cast(Average, found[0]["average"]), tuple(match["name"] for match in found)
-        counts = Counts(
-            *np.array([[[summed(f"{average}_{role}_{name}") for name in classes]] for role in COUNTS[:3]])
-        )
+        average = cast(Average, of_classes[0]["average"])
+        classes = tuple(metric["name"] for metric in of_classes)
+
+        def by_class(role: str) -> Floats:
+            """As (one case, classes, candidates)."""
+            return np.array([[summed(f"{average}_{role}_{name}") for name in classes]])
+
+        counts = Counts(by_class("tp"), by_class("fp"), by_class("fn"))
         if ((counts.tp + counts.fn).sum(axis=(0, 1)) != summed("tp") + summed("fn")).any():
             raise InputError("The first fold lacks a class of the others. List all the classes in pos_label.")
         return _board(CountTable(names, CellCounts.dense(counts), classes, case_noun=None, average=average))
