@@ -26,10 +26,11 @@ def test_the_winner_has_the_best_f_at_the_candidates_own_beta():
     done = search({"class_weight": weights})
     beta = rank(FAIR.leaderboard(done.cv_results_)).beta
     guesses = [
-        cross_val_predict(LogisticRegression(class_weight=each), FEATURES, TRUTH, cv=3) for each in weights
+        cross_val_predict(LogisticRegression(class_weight=weight), FEATURES, TRUTH, cv=3)
+        for weight in weights
     ]
     assert done.best_index_ == np.argmax(
-        [fbeta_score(TRUTH, each, beta=beta, pos_label="NG") for each in guesses]
+        [fbeta_score(TRUTH, guess, beta=beta, pos_label="NG") for guess in guesses]
     )
 
 

@@ -13,7 +13,7 @@ import pytest
 import betastar
 
 PUBLIC = {name: getattr(betastar, name) for name in betastar.__all__}
-FUNCTIONS = {name: each for name, each in PUBLIC.items() if not inspect.isclass(each)} | {
+FUNCTIONS = {name: member for name, member in PUBLIC.items() if not inspect.isclass(member)} | {
     f"{name}.{method}": getattr(kind, method)
     for name, kind in PUBLIC.items()
     for method in dir(kind)
@@ -48,12 +48,14 @@ def results():
     rng = np.random.default_rng(0)
     truth = rng.random(60) < 0.4
     scores = {name: rng.normal(truth) for name in "abcd"}
-    labels = {name: each > cut for (name, each), cut in zip(scores.items(), (0, 0.4, 0.8, 1.2), strict=True)}
-    images, maps = truth.reshape(3, 4, 5), {name: each.reshape(3, 4, 5) for name, each in scores.items()}
+    labels = {
+        name: score > cut for (name, score), cut in zip(scores.items(), (0, 0.4, 0.8, 1.2), strict=True)
+    }
+    images, maps = truth.reshape(3, 4, 5), {name: score.reshape(3, 4, 5) for name, score in scores.items()}
     yield betastar.rank_labels(truth, labels, resamples=20, roc=True)
     yield betastar.rank_labels(truth, labels, by=np.arange(60) % 2, average="samples")
     yield betastar.rank_scores(truth, scores)
-    yield betastar.rank_masks(images, {name: each > 1 for name, each in maps.items()})
+    yield betastar.rank_masks(images, {name: score > 1 for name, score in maps.items()})
     yield betastar.rank_maps(images, maps)
     yield betastar.theory("uniform")
 
@@ -64,8 +66,8 @@ def parts(value, place):
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple):
-        for each in value:
-            yield from parts(each, place)
+        for part in value:
+            yield from parts(part, place)
     elif dataclasses.is_dataclass(value) and type(value) in PUBLIC.values():
         for field in dataclasses.fields(value):
             yield from parts(getattr(value, field.name), f"{type(value).__name__}.{field.name}")
@@ -76,9 +78,9 @@ STORAGE |= {"Curve.sweep", "OperatingPoint.evidence"}
 
 
 def test_results_are_exported_and_frozen():
-    found = [each for result in results() for each in parts(result, "result")]
-    assert not {place for place, each in found if isinstance(each, np.ndarray) and each.flags.writeable}
-    kinds = {type(each) for place, each in found if dataclasses.is_dataclass(each) and place not in STORAGE}
+    found = [part for result in results() for part in parts(result, "result")]
+    assert not {place for place, part in found if isinstance(part, np.ndarray) and part.flags.writeable}
+    kinds = {type(part) for place, part in found if dataclasses.is_dataclass(part) and place not in STORAGE}
     assert not {kind.__name__ for kind in kinds} - PUBLIC.keys()
     assert all(kind.__dataclass_params__.frozen for kind in kinds)
 

@@ -73,4 +73,4 @@ def test_an_option_with_two_values_is_refused(cli, cada_file, options):
 
 def test_repeats_that_lose_nothing_are_accepted(cli, cada_file):
     found = cli.json("rank", cada_file, "--at", 2, "--at", 2, "--beta", 3, "--beta", 4, "--roc", "--roc")
-    assert found["ranked_at"] == 2 and {3, 4} <= {each["beta"] for each in found["audits"]}
+    assert found["ranked_at"] == 2 and {3, 4} <= {audit["beta"] for audit in found["audits"]}

@@ -26,8 +26,8 @@ def files(tmp_path, cli):
 
 def points(found):
     return {
-        each["method"]: tuple(each["operating_point"][key] for key in ("threshold", "tp", "fp", "fn"))
-        for each in found["scorers"]
+        scorer["method"]: tuple(scorer["operating_point"][key] for key in ("threshold", "tp", "fp", "fn"))
+        for scorer in found["scorers"]
     }
 
 
@@ -111,7 +111,7 @@ def test_each_group_keeps_its_own(cli, files):
     first, second, saved = files
     cli.output("scores", first, "--by", "line", "--save-thresholds", saved)
     found = cli.json("scores", second, "--thresholds", saved, "--by", "line", "--method", "elm")
-    assert [each["threshold"] for each in found["scorers"]] == [70, 55]
+    assert [scorer["threshold"] for scorer in found["scorers"]] == [70, 55]
     assert "the whole set" in cli.refusal("scores", second, "--thresholds", saved)
 
 
@@ -182,8 +182,8 @@ def test_a_result_can_be_pickled():
 def test_the_counts_of_scores_read_back(cli, files, tmp_path):
     found = cli.json("scores", files[0], "--by", "line", "--counts", tmp_path / "counts.csv")
     again = cli.json("rank", tmp_path / "counts.csv", "--by", "line", "--case", "case")
-    assert [each["ranking"] for each in again["groups"]] == [
-        each["ranking"] for each in found["board"]["groups"]
+    assert [board["ranking"] for board in again["groups"]] == [
+        board["ranking"] for board in found["board"]["groups"]
     ]
     assert rank(rank_scores("truth", files[0], methods=["ash", "elm"]).tally).first == ["elm"]
 
@@ -194,8 +194,8 @@ def test_maps_keep_both_thresholds_of_each_group(tmp_path):
     folders, saved = (tmp_path / "truth", tmp_path / "mine"), tmp_path / "saved.json"
     save_thresholds(found := rank_maps(*folders, by="folder"), saved)
     again = rank_maps(*folders, by="folder", thresholds=saved)
-    assert [(each.threshold, each.image_threshold) for each in again.scorers] == [(3, 9), (None, None)]
-    assert [each.counts for each in again.scorers] == [each.counts for each in found.scorers]
+    assert [(scorer.threshold, scorer.image_threshold) for scorer in again.scorers] == [(3, 9), (None, None)]
+    assert [scorer.counts for scorer in again.scorers] == [scorer.counts for scorer in found.scorers]
     save(tmp_path / "truth", {"z/a.png": "..#"})
     with pytest.raises(InputError, match="nothing to find"):
         rank_maps(*folders, by="folder", thresholds=saved)
@@ -210,9 +210,10 @@ def test_a_bound_is_for_the_threshold_in_use():
 @pytest.mark.parametrize("options", [{"min_recall": 0.95}, {"choose": "best-f"}])
 def test_a_bound_keeps_its_confidence_at_a_chosen_threshold(options):
     rng, truth = np.random.default_rng(1), np.repeat([1, 0], [80, 100])
-    found = rank_scores(truth, {str(each): rng.normal(3.5 * truth) for each in range(1500)}, **options)
+    found = rank_scores(truth, {str(number): rng.normal(3.5 * truth) for number in range(1500)}, **options)
     held = [
-        norm.sf(each.threshold - 3.5) >= each.operating_point.recall_lower_bound for each in found.scorers
+        norm.sf(scorer.threshold - 3.5) >= scorer.operating_point.recall_lower_bound
+        for scorer in found.scorers
     ]
     assert np.mean(held) > 0.94
 

@@ -64,7 +64,7 @@ def test_the_best_threshold_for_an_f_score():
 
 def test_groups_name_their_hardest_cases_as_the_whole_set_does():
     found = rank_scores([0, 0, 1, 1, 0], [1, 5, 3, 4, 2], by=list("ababc"))
-    assert [(each.group["group"], each.auroc, each.hardest[0].id) for each in found.scorers] == [
+    assert [(scorer.group["group"], scorer.auroc, scorer.hardest[0].id) for scorer in found.scorers] == [
         ("a", 1, "index 2"),
         ("b", 0, "index 3"),
     ]
@@ -79,15 +79,15 @@ def test_each_class_has_its_own_column():
     }
     found = rank_scores(truth, scores, each_class=True)
     assert (len(found.scorers), found.board.skipped[0].group) == (4, {"class": "dog"})
-    for each in found.scorers:
-        name = each.group["class"]
-        assert each.auroc == approx(metrics.roc_auc_score(truth == name, scores[f"{each.method}_{name}"]))
+    for scorer in found.scorers:
+        name = scorer.group["class"]
+        assert scorer.auroc == approx(metrics.roc_auc_score(truth == name, scores[f"{scorer.method}_{name}"]))
 
 
 def test_threads_keep_the_order(monkeypatch):
     monkeypatch.setattr(threads, "WORTH_THREADS", 1)
     found = rank_scores([1, 0], {"right": [2, 1], "even": [1, 1], "wrong": [1, 2]})
-    assert [(each.method, each.auroc) for each in found.scorers] == [
+    assert [(scorer.method, scorer.auroc) for scorer in found.scorers] == [
         ("right", 1),
         ("even", 0.5),
         ("wrong", 0),

@@ -34,15 +34,15 @@ def drawn(seed, groups=()):
     return DetectionSet(("a", "b"), units, list("uvwxyz"), "series", groups=groups)
 
 
-def counts(own, threshold, rows):
-    inside, raised = np.isin(own.positives.case, rows), np.isin(own.alarms.case, rows)
-    tp = (inside & own.findable & (own.positives.score >= threshold)).sum()
-    return tp, own.alarms.weight[raised & (own.alarms.score >= threshold)].sum(), inside.sum() - tp
+def counts(method, threshold, rows):
+    inside, raised = np.isin(method.positives.case, rows), np.isin(method.alarms.case, rows)
+    tp = (inside & method.findable & (method.positives.score >= threshold)).sum()
+    return tp, method.alarms.weight[raised & (method.alarms.score >= threshold)].sum(), inside.sum() - tp
 
 
-def naive_choice(own, rows, min_recall):
-    candidates = set(own.positives.score[own.findable & np.isin(own.positives.case, rows)])
-    at = {each: counts(own, each, rows) for each in candidates}
+def naive_choice(method, rows, min_recall):
+    candidates = set(method.positives.score[method.findable & np.isin(method.positives.case, rows)])
+    at = {threshold: counts(method, threshold, rows) for threshold in candidates}
     if min_recall is None:
         return max(at, key=lambda t: (Fraction(2 * at[t][0], at[t][0] + sum(at[t])), t), default=None)
     reaching = [t for t, (tp, _, fn) in at.items() if tp / (tp + fn) >= min_recall or t == min(at)]
@@ -71,16 +71,16 @@ def test_each_group_and_unit_is_counted_at_the_threshold_of_the_first_unit(seed,
 def test_fixed_thresholds_are_not_chosen_anew():
     found = drawn(0)
     scorers, tables = count_detections(found, ThresholdRule.of("events", threshold={"a": 2.5, "b": 6}))
-    for scorer, own in zip(scorers, found.units["event"], strict=True):
+    for scorer, method in zip(scorers, found.units["event"], strict=True):
         point = scorer.operating_point
-        assert (point.tp, point.fp, point.fn) == counts(own, scorer.threshold, range(CASES))
+        assert (point.tp, point.fp, point.fn) == counts(method, scorer.threshold, range(CASES))
     assert tables["event"].choice is None
 
 
 def test_what_is_never_found_is_the_hardest():
     positives = Items(np.array([0.9, 0.0, 0.4]), np.arange(3))
-    own = Detections(positives, Items(np.array([0.5]), np.array([0])), np.array([True, False, True]))
-    found = DetectionSet(("a",), {"object": [own]}, list("xyz"), "image")
+    method = Detections(positives, Items(np.array([0.5]), np.array([0])), np.array([True, False, True]))
+    found = DetectionSet(("a",), {"object": [method]}, list("xyz"), "image")
     (scorer,), _ = count_detections(found, ThresholdRule.of("boxes", choose="recall"))
     assert (scorer.threshold, scorer.max_recall) == (0.4, 2 / 3)
     assert scorer.hardest_positives(2) == [("y", None, ""), ("z", 0.4, "")]
