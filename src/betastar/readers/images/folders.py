@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from betastar.core.grouping import group_by
 from betastar.errors import InputError
@@ -17,6 +18,17 @@ from betastar.words import counted, listed
 Listings = dict[Parts, Listing]
 
 
+class _Masks(NamedTuple):
+    """The truth's or one method's."""
+
+    root: Path
+    listings: Listings
+
+    @property
+    def size(self) -> int:
+        return sum(len(listing.files) for listing in self.listings.values())
+
+
 def read_folders(
     truth: Path,
     methods: Mapping[str, Path],
@@ -29,12 +41,12 @@ def read_folders(
     notes: list[str] = []
     shapes = ShapeReader(class_names)
     truths = Truths.of(truth, _masks(truth, shapes, notes, is_truth=True), notes)
-    predictions = [(root, _masks(root, shapes, notes, is_truth=False)) for root in methods.values()]
+    predictions = [_Masks(root, _masks(root, shapes, notes, is_truth=False)) for root in methods.values()]
     extras = _Extras(rois, "region of interest"), _Extras(photographs, "photograph")
-    if _is_single_image([(truth, truths.listings), *predictions]):
+    if _is_single_image([_Masks(truth, truths.listings), *predictions]):
         batches = [_single_image(truths, predictions, extras)]
     else:
-        batches = _batches(truths.answered_by(predictions[0][1]), predictions, extras, cdnet, notes)
+        batches = _batches(truths.answered_by(predictions[0].listings), predictions, extras, cdnet, notes)
     by = tuple(level for level in batches[0].columns if level != "folder") if len(truths.sites) > 1 else ()
     if good := [batch for batch in batches if batch.truth is None]:
         names = listed(batch.columns["folder"].rpartition("/")[2] for batch in good)
@@ -49,9 +61,10 @@ def _masks(root: Path, shapes: ShapeReader, notes: list[str], is_truth: bool) ->
     """Those of a folder of images, a single image, a COCO file or LabelMe's files."""
     if root.suffix.lower() == ".json" and root.is_file():
         return shapes.read(root, notes, is_truth)
-    listings, strays = tree = walk(root, mask_folders if is_truth else None)
+    tree = walk(root, mask_folders if is_truth else None)
     if is_labelme(tree):
         return shapes.read(root, notes, is_truth)
+    listings, strays = tree
     if not listings:
         raise no_image(root)
     if strays:
@@ -91,24 +104,20 @@ def _all_but_masks(folders: list[str]) -> list[str]:
     return [folder for folder in folders if folder not in masks] if masks else []
 
 
-def _is_single_image(inputs: Sequence[tuple[Path, Listings]]) -> bool:
-    if not any(is_image(root.name) and root.is_file() for root, _ in inputs):
-        return all(root.is_file() and _size(listings) == 1 for root, listings in inputs)
-    for root, listings in inputs:
-        if _size(listings) > 1:
+def _is_single_image(inputs: Sequence[_Masks]) -> bool:
+    if not any(is_image(masks.root.name) and masks.root.is_file() for masks in inputs):
+        return all(masks.root.is_file() and masks.size == 1 for masks in inputs)
+    for masks in inputs:
+        if masks.size > 1:
             raise InputError(
-                f"{root} holds {counted(_size(listings), 'image')}, but a single one is given beside it. "
+                f"{masks.root} holds {counted(masks.size, 'image')}, but a single one is given beside it. "
                 "Give a folder for the truth and for each method, or one image for each."
             )
     return True
 
 
-def _size(listings: Listings) -> int:
-    return sum(len(listing.files) for listing in listings.values())
-
-
 def _single_image(
-    truths: Truths, predictions: Sequence[tuple[Path, Listings]], extras: tuple[_Extras, _Extras]
+    truths: Truths, predictions: Sequence[_Masks], extras: tuple[_Extras, _Extras]
 ) -> ImageBatch:
     """Its files pair whatever their names."""
     ((key, truth),) = truths.listings.items()
@@ -119,12 +128,12 @@ def _single_image(
 
 def _batches(
     truths: Truths,
-    predictions: Sequence[tuple[Path, Listings]],
+    predictions: Sequence[_Masks],
     extras: tuple[_Extras, _Extras],
     cdnet: bool,
     notes: list[str],
 ) -> list[ImageBatch]:
-    offers = [(root, _by_truth(root, listings, truths)) for root, listings in predictions]
+    offers = [_Masks(root, _by_truth(root, listings, truths)) for root, listings in predictions]
     required = truths.good_photographs() | truths.listings
     batches, passed_over = [], 0
     for key in sorted(set(required).union(*(offer for _, offer in offers))):
@@ -161,7 +170,9 @@ def _by_truth(root: Path, listings: Listings, truths: Truths) -> Listings:
     keys = {plain(key): key for key in truths.listings}
     found: Listings = {}
     for parts, listing in listings.items():
-        key = parts if parts in truths.listings else keys.get(plain(parts), truths.good_key(parts))
+        key: Parts | None = parts
+        if parts not in truths.listings:
+            key = keys.get(plain(parts), truths.good_key(parts))
         if key is None and plain(parts) and plain(parts)[1:] in keys:
             raise InputError(
                 f"{listing.path} answers to no folder of {truths.root}. If {root / parts[0]} holds one "

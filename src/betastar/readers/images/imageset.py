@@ -1,8 +1,8 @@
 """A test set: each image's truth beside every method's prediction, from files or from arrays."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -25,16 +25,17 @@ class Roi(NamedTuple):
     @classmethod
     def read(cls, source: ImageSource) -> "Roi":
         mask = read_mask(source)
-        if len(values := mask.marks) > 1:
+        if len(mask.marks) > 1:
             raise InputError(
-                f"{source.place}: this region of interest holds the non-zero values {spell(values)}. "
+                f"{source.place}: this region of interest holds the non-zero values {spell(mask.marks)}. "
                 "Draw it in white on black."
             )
         return cls(source.place, mask.coded.where(mask.shown != 0))
 
     @classmethod
     def for_all(cls, source: ImageSource) -> "Roi":
-        if not len((roi := cls.read(source)).inside):
+        roi = cls.read(source)
+        if not len(roi.inside):
             raise InputError(
                 f"{source.place}: this region of interest holds nothing but 0. Draw it in white on black."
             )
@@ -52,22 +53,12 @@ class Pair(NamedTuple):
     photograph: ImageSource | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class ImageList:
-    """The truths, say, or one method's: names of files that follow `prefix`, arrays, or sources."""
+class ImageList(Protocol):
+    """The truths, say, or one method's predictions. A long list may make each source only when asked."""
 
-    prefix: str
-    items: Sequence[Any]
-    absolute_prefix: str = ""
-    """For workers, whose current folder may be another."""
+    def __len__(self) -> int: ...
 
-    def __getitem__(self, index: int) -> ImageSource:
-        item = self.items[index]
-        if self.absolute_prefix:
-            return ImageSource(self.prefix + item, self.absolute_prefix + item)
-        if isinstance(item, ImageSource):
-            return item
-        return ImageSource(f"{self.prefix}[{index}]", np.asarray(item) if isinstance(item, str) else item)
+    def __getitem__(self, index: int, /) -> ImageSource: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +84,11 @@ class ImageBatch:
 def _laid_alike(sources: list[ImageSource | None], dimensions: int | None) -> list[ImageSource | None]:
     """The truth comes first, and sets the axes for all. A method never does: it would change the others."""
     truth, roi, *_ = sources
-    reference = leader.volume if (leader := truth or roi) else None
-    slices_last = reference is not None or (not truth and any(s.volume is not None for s in sources if s))
+    leader = truth or roi
+    reference = leader.volume if leader else None
+    # Without a truth, any NIfTI volume shows where the slices lie.
+    witnesses = [truth] if truth else filter(None, sources)
+    slices_last = any(source.volume is not None for source in witnesses)
     if not (slices_last or dimensions):
         return sources
     return [
@@ -130,15 +124,16 @@ class ImageSet:
         keys, numbers = self._numbered([level for level in levels if level != "none"])
         return tuple(zip(keys, rows_by_code(numbers, len(keys)), strict=True))
 
-    def clusters(self, given: Any) -> Ints | None:
+    def clusters(self, given: object) -> Ints | None:
         """Each image's cluster, as a number: from a level of the folders, or from one label an image."""
         if given is None:
             return None
-        if np.isscalar(given):
+        if isinstance(given, str | bytes) or not isinstance(given, Iterable):
             # Two videos of one name in different categories are two clusters.
             levels = list(self.batches[0].columns)
             return self._numbered(levels[: levels.index(self._level(given, "cluster")) + 1])[1]
-        if len(labels := list(map(str, given))) != len(self):
+        labels = list(map(str, given))
+        if len(labels) != len(self):
             raise InputError(
                 f"cluster has {len(labels):,} labels for {len(self):,} images. Give one for each."
             )
@@ -154,7 +149,8 @@ class ImageSet:
 
     def _level(self, given: object, keyword: str, *others: str) -> str:
         known = [*self.batches[0].columns, *others]
-        if (level := str(given).casefold()) not in known:
+        level = str(given).casefold()
+        if level not in known:
             takes = f"takes: {', '.join(known)}" if known else "needs folders, or one label an image"
             raise InputError(f'These images have no level "{given}". {option(keyword)} {takes}.')
         return level

@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from betastar.errors import InputError
 from betastar.model.arguments import FilePath, Frame, is_path, several
 from betastar.readers.images.folders import read_folders
-from betastar.readers.images.imageset import ImageBatch, ImageList, ImageSet, Roi
+from betastar.readers.images.imageset import ImageBatch, ImageSet, Roi
 from betastar.readers.images.pairing import stem
 from betastar.readers.images.pixels import ImageSource
 from betastar.readers.images.rasters.nifti import is_nifti
@@ -25,10 +26,10 @@ Predictions = FilePath | Iterable[FilePath] | Mapping[str, object] | Frame
 class ReadingOptions:
     """`api.parameters` explains each."""
 
-    roi: Any = None
-    images: Any = None
+    roi: object = None
+    images: object = None
     convention: str | None = None
-    cluster: Any = None
+    cluster: object = None
     dimensions: Literal[2, 3] | None = None
     class_names: str | Path | Sequence[str] | None = None
 
@@ -41,24 +42,19 @@ class ReadingOptions:
             )
 
 
-def read_images(truth: Any, predictions: Predictions, options: ReadingOptions) -> ImageSet:
+def read_images(truth: object, predictions: Predictions, options: ReadingOptions) -> ImageSet:
     truth, roi, photographs = map(_repeatable, (truth, options.roi, options.images))
     methods, class_names = _named(predictions), _class_names(options.class_names)
-    is_roi_folder = is_path(roi) and Path(roi).is_dir()
-    if is_path(truth) and all(map(is_path, methods.values())):
-        if not (photographs is None or is_path(photographs)):
+    truth_path, roi_path, photographs_path = _path(truth), _path(roi), _path(photographs)
+    roi_folder = roi_path if roi_path and roi_path.is_dir() else None
+    paths = {name: Path(given) for name, given in methods.items() if isinstance(given, str | PathLike)}
+    if truth_path and len(paths) == len(methods):
+        if photographs is not None and not photographs_path:
             raise InputError(f"The masks are in folders, so give a folder for {option('images')} too.")
-        has_roi_for_each = is_roi_folder
-        images = read_folders(
-            Path(truth),
-            {name: Path(path) for name, path in methods.items()},
-            Path(roi) if has_roi_for_each else None,
-            None if photographs is None else Path(photographs),
-            options.convention == "cdnet",
-            class_names,
-        )
+        has_roi_for_each, is_cdnet = roi_folder is not None, options.convention == "cdnet"
+        images = read_folders(truth_path, paths, roi_folder, photographs_path, is_cdnet, class_names)
     else:
-        if is_roi_folder:
+        if roi_folder:
             raise InputError(
                 f"{roi}: arrays have no names to pair files with. Give a list of arrays for roi."
             )
@@ -71,16 +67,21 @@ def read_images(truth: Any, predictions: Predictions, options: ReadingOptions) -
     return replace(images, dimensions=options.dimensions)
 
 
-def _named(predictions: Predictions) -> dict[str, Any]:
+def _path(given: object) -> Path | None:
+    return Path(given) if isinstance(given, str | PathLike) else None
+
+
+def _named(predictions: Predictions) -> dict[str, object]:
     # A dict, or a pandas frame with a column of images for each method.
     if hasattr(predictions, "items"):
         named = {str(name): _repeatable(images) for name, images in predictions.items()}
-    elif all(map(is_path, paths := several(predictions))):
-        named = dict(_by_name(list(map(Path, paths))))
     else:
-        raise InputError(
-            'Give folders for the truth and all predictions, or name the arrays: {"mine": masks}.'
-        )
+        paths = several(predictions)
+        if not all(map(is_path, paths)):
+            raise InputError(
+                'Give folders for the truth and all predictions, or name the arrays: {"mine": masks}.'
+            )
+        named = dict(_by_name(list(map(Path, paths))))
     if not named:
         raise InputError("There are no predictions. Give those of one method or more.")
     return named
@@ -98,24 +99,25 @@ def _by_name(paths: Sequence[Path]) -> dict[str, Path]:
 def _class_names(given: str | Path | Sequence[str] | None) -> list[str]:
     if given is None:
         return []
+    from betastar.readers.boxes.labelme import NOT_JUDGED
     from betastar.readers.boxes.names import class_names
 
     # LabelMe's list of labels opens with the one that has the value -1.
-    names = [name for name in class_names(given, "utf-8-sig") if name != "__ignore__"]
+    names = [name for name in class_names(given, "utf-8-sig") if name != NOT_JUDGED]
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise InputError(f"{option('class_names')} repeats {listed(repeated)}. Give each value its own name.")
     return names
 
 
-def _with_roi(batches: tuple[ImageBatch, ...], roi: Any, dimensions: int | None) -> tuple[ImageBatch, ...]:
-    place, content = (str(roi), str(Path(roi).absolute())) if is_path(roi) else ("roi", roi)
-    source = ImageSource(place, content, dimensions=dimensions)
+def _with_roi(batches: tuple[ImageBatch, ...], roi: object, dimensions: int | None) -> tuple[ImageBatch, ...]:
+    source = ImageSource.of_file(roi) if isinstance(roi, str | PathLike) else ImageSource("roi", roi)
+    source = source._replace(dimensions=dimensions)
     shared = Roi.for_all(source)
-    if len(shared.inside.shape) < 3 and not is_nifti(content):
+    if len(shared.inside.shape) < 3 and not is_nifti(source.content):
         return tuple(replace(batch, shared_rois=(shared, *batch.shared_rois)) for batch in batches)
     # A volume is turned to each truth's axes, so it is read with each.
-    return tuple(replace(batch, rois=ImageList("", [source] * len(batch.names))) for batch in batches)
+    return tuple(replace(batch, rois=[source] * len(batch.names)) for batch in batches)
 
 
-def _repeatable(images: object) -> Any:
+def _repeatable(images: object) -> object:
     return list(images) if isinstance(images, Iterator) else images

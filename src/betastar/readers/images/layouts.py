@@ -50,6 +50,8 @@ def _home(root: Path, parts: Parts) -> Parts:
 
 @dataclass(frozen=True)
 class Truths:
+    """The true masks of a test set."""
+
     root: Path
     listings: dict[Parts, Listing]
     """The masks by folder, without the folders that only a data set's layout adds."""
@@ -64,7 +66,8 @@ class Truths:
         for parts, listing in listings.items():
             if home := _home(root, parts):
                 is_wrapped = len(home) > 1 and home[-2].casefold() in _WRAPPERS
-                site, masks = home[: -2 if is_wrapped else -1], root.joinpath(*home)
+                site = home[:-2] if is_wrapped else home[:-1]
+                masks = root.joinpath(*home)
                 if sites.setdefault(site, masks) != masks:
                     raise InputError(f"{sites[site]} and {masks} may each be the truth. Give one of them.")
                 within[site + parts[len(home) :]] = listing
@@ -113,22 +116,27 @@ class Truths:
 
     def columns(self, key: Parts) -> dict[str, str]:
         """The levels that a folder can be grouped by, the widest first."""
-        folder = {"folder": "/".join(key) or "."}
         site = next((site for site in self.sites if key[: len(site)] == site), ())
+        levels: dict[str, Parts] = {}
         if any(masks.name.casefold() == _CDNET for masks in self.sites.values()):
-            category = {"category": "/".join(site[:-1]) or "."} if max(map(len, self.sites)) > 1 else {}
-            return category | {"video": "".join(site[-1:]) or "."} | folder
-        if self.sites or max(map(len, self.listings)) > 1:
-            return {"category": "/".join(site if self.sites else key[:1]) or "."} | folder
-        return folder
+            if max(map(len, self.sites)) > 1:
+                levels["category"] = site[:-1]
+            levels["video"] = site[-1:]
+        elif self.sites:
+            levels["category"] = site
+        elif max(map(len, self.listings)) > 1:
+            levels["category"] = key[:1]
+        levels["folder"] = key
+        return {level: "/".join(parts) or "." for level, parts in levels.items()}
 
 
 def cdnet_rois(truths: Listing, notes: list[str]) -> tuple[Roi, ...]:
     path = _beside(truths, "ROI.bmp", notes)
     if path is None:
         return ()
-    roi = Roi.for_all(Listing(path.parent, [path.name]).images()[0])
-    if roi.inside.shape == (frame := read_mask(truths.images()[0]).coded.shape):
+    roi = Roi.for_all(ImageSource.of_file(path))
+    frame = read_mask(truths.images()[0]).coded.shape
+    if roi.inside.shape == frame:
         return (roi,)
     notes.append(
         f"The ROI.bmp of {path.parent.name} is {size(roi.inside.shape)} and its frames are {size(frame)}, "

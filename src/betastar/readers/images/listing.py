@@ -29,8 +29,22 @@ class Listing:
 
     def images(self) -> ImageList:
         if self.sources:
-            return ImageList("", [self.sources[file] for file in self.files])
-        return ImageList(f"{self.path}{os.sep}", self.files, f"{self.path.absolute()}{os.sep}")
+            return [self.sources[file] for file in self.files]
+        return _Files(self.files, f"{self.path}{os.sep}", f"{self.path.absolute()}{os.sep}")
+
+
+@dataclass(frozen=True)
+class _Files:
+    names: Sequence[str]
+    prefix: str
+    absolute_prefix: str
+    """For workers, whose current folder may be another."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, index: int) -> ImageSource:
+        return ImageSource(self.prefix + self.names[index], self.absolute_prefix + self.names[index])
 
 
 class Tree(NamedTuple):

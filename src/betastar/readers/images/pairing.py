@@ -49,7 +49,8 @@ def pair(
     """
     for place, names in ((truth, truths), (folder, files)):
         _refuse_twins(place, names)
-    best: tuple[int, Keys, Keys] = (-1, (), ())
+    most_paired = -1
+    closest: tuple[Keys, Keys] = (), ()
     for wanted, offered in _readings(truths, files):
         by_key = dict(zip(offered, files, strict=True))
         if len(by_key) < len(files) or len(set(wanted)) < len(truths):
@@ -57,8 +58,9 @@ def pair(
         paired = len(by_key.keys() & wanted)
         if paired == len(truths) and (extra or paired == len(files)):
             return [by_key[key] for key in wanted]
-        best = max(best, (paired, wanted, offered), key=lambda reading: reading[0])
-    _, wanted, offered = best
+        if paired > most_paired:
+            most_paired, closest = paired, (wanted, offered)
+    wanted, offered = closest
     if lone := _without(truths, wanted, offered):
         raise unpaired(truth, lone, extra or "prediction", folder)
     raise unpaired(folder, _without(files, offered, wanted), "truth", truth)
@@ -83,7 +85,8 @@ def _readings(truths: Sequence[str], files: Sequence[str]) -> Iterator[tuple[Key
         # One name may be the other and more.
         short, long = sorted((_AFFIXES.sub("", side[0].casefold()) for side in stems), key=len)
         yield [short], [long[: len(short)] if _SEPARATOR.match(long, len(short)) else long]
-    if (wanted := frames(truths)) and (offered := frames(files)):
+    wanted, offered = frames(truths), frames(files)
+    if wanted and offered:
         yield wanted, offered
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from betastar.core.arrays import Array, Ints
+from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.images.runs import RunLengths, Shape
 from betastar.core.images.scaling import bilinear, nearest
 from betastar.errors import Answer, InputError
+from betastar.model.arguments import FilePath
 from betastar.readers.images import colours
 from betastar.readers.images.rasters import arrays, nifti
 from betastar.readers.images.rasters.decoding import decode
@@ -19,19 +20,24 @@ from betastar.readers.images.rasters.raster import Raster, size
 from betastar.readers.paths import located
 
 _AT_THE_MIDDLE = Cut()
+_FASTER_TYPES: dict[type, type] = {np.bool_: np.uint8, np.float16: np.float32}
 
 
 class ImageSource(NamedTuple):
     """An array, a file's path, a `MaskFolder` or `Shapes`; and what messages call it."""
 
     place: str
-    content: Any
+    content: object
     reference: object = None
     """The NIfTI volume to whose axes this one is turned."""
     dimensions: int | None = None
     """2 for an image and 3 for a volume, where an option or its truth says which it is."""
     slices_last: bool = False
     """Its slices lie along the third axis, as NIfTI's do. They are moved to the first."""
+
+    @classmethod
+    def of_file(cls, path: FilePath) -> "ImageSource":
+        return cls(str(path), str(Path(path).absolute()))
 
     @property
     def volume(self) -> object:
@@ -77,10 +83,11 @@ class Mask:
 
 def read_mask(source: ImageSource, cut: Cut = _AT_THE_MIDDLE) -> Mask:
     if isinstance(source.content, MaskFolder):
-        return _overlaid(source, cut)
+        return _overlaid(source, source.content, cut)
     with located(source.place):
         raster = decode(source.content, source.reference, source.dimensions)
-        if (axis := _channel_axis(raster, source.dimensions)) is not None:
+        axis = _channel_axis(raster, source.dimensions)
+        if axis is not None:
             labels = _in_order(raster.pixels.argmax(axis).astype(np.uint8), source)
             return Mask(RunLengths.of(labels), one_hot=True)
         pixels = _in_order(raster.pixels, source)
@@ -181,13 +188,19 @@ def _in_order(pixels: Array, source: ImageSource) -> Array:
     if source.slices_last and pixels.ndim == 3:
         pixels = np.moveaxis(pixels, 2, 0)
     # NumPy has no fast sort or comparison for booleans, half floats or a foreign byte order.
-    return np.ascontiguousarray(pixels, {"?": "B", "e": "f"}.get(pixels.dtype.char, pixels.dtype.char))
+    native = pixels.dtype.type
+    return np.ascontiguousarray(pixels, _FASTER_TYPES.get(native, native))
 
 
 def _palette_of(indices: Array, packed: Array) -> Array | None:
     """What each index shows. None for a palette that was never filled in, and is opaque black throughout."""
     palette = colours.shown(packed, np.flatnonzero(np.bincount(indices.ravel())))
-    return palette if palette.any() or not packed[:, None].view(np.uint8)[:, 3].all() else None
+    return None if not palette.any() and _is_visible(packed).all() else palette
+
+
+def _is_visible(packed: Array) -> Bools:
+    alpha = packed[:, None].view(np.uint8)[:, 3]
+    return alpha > 0
 
 
 def _through_palette(coded: RunLengths, packed: Array) -> Mask:
@@ -195,8 +208,7 @@ def _through_palette(coded: RunLengths, packed: Array) -> Mask:
     if palette is None:
         return Mask(coded)
     used = np.unique(coded.values)
-    is_opaque = packed[used, None].view(np.uint8)[:, 3] > 0
-    black = used[(palette[used] == 0) & is_opaque].tolist()
+    black = used[(palette[used] == 0) & _is_visible(packed[used])].tolist()
     if palette.max() >= colours.COLOUR:
         return Mask(coded, palette, hidden=tuple(black[1:]))
     if len(black) > 1:
@@ -220,11 +232,11 @@ def _greys(pixels: Array, packed: Array | None) -> Array:
     return shown.astype(np.uint8)
 
 
-def _overlaid(folder: ImageSource, cut: Cut) -> Mask:
+def _overlaid(image: ImageSource, folder: MaskFolder, cut: Cut) -> Mask:
     """The masks of a folder, the later over the earlier. One alone may have several classes."""
     sources = [
-        folder._replace(place=str(Path(folder.place, file)), content=path)
-        for file, path in zip(folder.content.files, folder.content.paths, strict=True)
+        image._replace(place=str(Path(image.place, file)), content=path)
+        for file, path in zip(folder.files, folder.paths, strict=True)
     ]
     masks = [read_mask(source, cut) for source in sources]
     if len(masks) == 1:
@@ -233,7 +245,8 @@ def _overlaid(folder: ImageSource, cut: Cut) -> Mask:
     files, values = np.zeros(masks[0].coded.shape, np.uint16), list[float]([0])
     for number, (source, mask) in enumerate(zip(sources, masks, strict=True), 1):
         check_size(source.place, mask.coded.shape, sources[0].place, files.shape)
-        if len(marks := mask.marks) > 1:
+        marks = mask.marks
+        if len(marks) > 1:
             raise InputError(
                 f"{source.place}: it holds {colours.spell(marks)}. Where an image has a folder of "
                 "several masks, give each of them one value, and move out the files that are no masks."

@@ -1,7 +1,8 @@
 """The objects of a COCO file or a LabelMe folder, as the masks of its images."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, takewhile
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -9,7 +10,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from betastar.core.arrays import Array, Bools
-from betastar.core.grouping import group_by
 from betastar.core.images.runs import RunLengths, Runs, Shape
 from betastar.errors import InputError
 from betastar.readers.images.colours import COLOUR, UNNUMBERED
@@ -27,8 +27,7 @@ if TYPE_CHECKING:
 
 _LOOKED_AT, _FEW_VALUES = 5, 16
 VOID, HOLE = -1, 0
-_RESERVED = {"__ignore__": VOID, "_background_": HOLE}
-"""LabelMe's labels for what is not judged, and for holes. Both rub out what was drawn before them."""
+"""The values of LabelMe's labels for what is not judged, and for holes. Both rub out what lies below."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +82,7 @@ def is_labelme(tree: Tree) -> bool:
     for listing in tree.listings.values():
         unlabelled = [file for file in listing.files if listing.path / stem(file) not in labelled]
         for file in unlabelled[:_LOOKED_AT]:
-            if _looks_like_a_mask(replace(listing, files=[file]).images()[0]):
+            if _looks_like_a_mask(ImageSource.of_file(listing.path / file)):
                 raise InputError(
                     f"{listing.path / file}: this seems to be a mask, but among LabelMe's files it would be "
                     "a photograph with nothing on it. Keep the masks and the JSON files in separate folders."
@@ -128,9 +127,12 @@ class ShapeReader:
 
     def _class_values(self, drawings: "Drawings", is_truth: bool) -> dict[int, float]:
         """By the position of each class in use."""
+        from betastar.readers.boxes import labelme
+
+        reserved = {labelme.NOT_JUDGED: VOID, labelme.HOLE: HOLE}
         used = sorted({class_ for image in drawings.images for class_, _ in image.objects})
         names = {class_: drawings.classes[class_] for class_ in used}
-        new = [class_ for class_, name in names.items() if not (name in _RESERVED or self._agreed.get(name))]
+        new = [class_ for class_, name in names.items() if not (name in reserved or self._agreed.get(name))]
         if new and is_truth and self._listed:
             raise InputError(
                 f"{option('class_names')} gives no value to {listed(names[class_] for class_ in new)}. "
@@ -140,18 +142,17 @@ class ShapeReader:
         ids = {class_: str(drawings.class_ids[class_]) for class_ in new}
         has_ids = all(id_.isdecimal() and 0 < int(id_) < COLOUR for id_ in ids.values())
         by_id = {class_: float(id_) for class_, id_ in ids.items()} if has_ids else {}
+        if by_id and not is_truth and self._truth is None:
+            # Beside label images, each method answers with its own ids.
+            known = self._values | reserved
+            return {class_: by_id.get(class_) or known[name] for class_, name in names.items()}
         if is_truth:
             self._values |= {names[class_]: value for class_, value in by_id.items()}
-        elif by_id and self._truth is None:
-            # Beside label images, each method answers with its own ids.
-            return {class_: by_id.get(class_) or self._value(name) for class_, name in names.items()}
         for name in sorted({names[class_] for class_ in new}):
             if not self._values.get(name):
                 self._values[name] = float(UNNUMBERED + len(self._values))
-        return {class_: self._value(name) for class_, name in names.items()}
-
-    def _value(self, name: str) -> float:
-        return _RESERVED[name] if name in _RESERVED else self._values[name]
+        known = self._values | reserved
+        return {class_: known[name] for class_, name in names.items()}
 
 
 def _listings(root: Path, drawings: "Drawings", values: dict[int, float]) -> dict[Parts, Listing]:
@@ -159,7 +160,8 @@ def _listings(root: Path, drawings: "Drawings", values: dict[int, float]) -> dic
     paths = [PurePosixPath(image.name.replace("\\", "/")) for image in drawings.images]
     levels = zip(*(path.parent.parts for path in paths), strict=False)
     shared = 0 if root.is_dir() else len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
-    sources = []
+    files: dict[Parts, list[str]] = defaultdict(list)
+    sources: dict[Parts, dict[str, ImageSource]] = defaultdict(dict)
     for path, image in zip(paths, drawings.images, strict=True):
         file = path.name if is_image(path.name) and not root.is_dir() else f"{path.name}.json"
         folder = path.parent.parts[shared:]
@@ -168,9 +170,8 @@ def _listings(root: Path, drawings: "Drawings", values: dict[int, float]) -> dic
         source = ImageSource(str(root.joinpath(*folder, file)), shapes)
         with located(source.place):
             check_limit(shapes.shape, MAX_PIXELS)
-        sources.append((folder, file, source))
-    listings = {}
-    for folder, entries in group_by(sources, lambda entry: entry[0]).items():
-        listing = Listing(root.joinpath(*folder), sorted(file for _, file, _ in entries))
-        listings[folder] = replace(listing, sources={file: source for _, file, source in entries})
-    return listings
+        files[folder].append(file)  # A name that repeats stays in this list, for pairing to refuse.
+        sources[folder][file] = source
+    return {
+        folder: Listing(root.joinpath(*folder), sorted(files[folder]), sources[folder]) for folder in files
+    }

@@ -1,14 +1,17 @@
 """A test set as a list, a stack or a Series of images, or of their paths, for the truth and each method."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import combinations
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Protocol, TypeGuard
 
 import numpy as np
 
+from betastar.core.images.runs import Shape
 from betastar.errors import InputError
 from betastar.model.arguments import is_path
 from betastar.readers.images.imageset import ImageBatch, ImageList, ImageSet
@@ -17,12 +20,38 @@ from betastar.readers.images.rasters.arrays import LEAST_PROOF, one_hot_axis, re
 from betastar.readers.images.rasters.nifti import is_nifti
 
 
+class _Items(Protocol):
+    """A list, an array, a tensor or a Series."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int, /) -> object: ...
+
+    def __iter__(self) -> Iterator[object]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class _Arrays:
+    """Images in memory, which messages call by their place in the stack."""
+
+    name: str
+    images: _Items
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def __getitem__(self, index: int) -> ImageSource:
+        image = self.images[index]
+        # Text among arrays is no path.
+        return ImageSource(f"{self.name}[{index}]", np.asarray(image) if isinstance(image, str) else image)
+
+
 def read_stacks(
-    truth: Any,
-    predictions: Mapping[str, Any],
-    rois: Any,
-    photographs: Any,
-    cluster: Any,
+    truth: object,
+    predictions: Mapping[str, object],
+    rois: object,
+    photographs: object,
+    cluster: object,
     dimensions: int | None,
 ) -> ImageSet:
     """Images pair by position. An array of two axes is one image, and so is one of `dimensions`."""
@@ -32,79 +61,84 @@ def read_stacks(
         _check_not_one_hot(truth)
     truths = _listed("truth", truth, dimensions)
 
-    def beside_truth(name: str, images: Any) -> ImageList:
-        if len((found := _listed(name, images, dimensions)).items) != len(truths.items):
+    def beside_truth(name: str, images: object) -> ImageList:
+        found = _listed(name, images, dimensions)
+        if len(found) != len(truths):
             raise InputError(
-                f"{name} has {len(found.items):,} images and the truth has {len(truths.items):,}. "
+                f"{name} has {len(found):,} images and the truth has {len(truths):,}. "
                 "Give one for each image."
             )
         return found
 
-    files = [Path(item.place).name for item in truths.items if isinstance(item, ImageSource)]
-    names = files or _index(truth)
+    names = _index(truth) if isinstance(truths, _Arrays) else [Path(file.place).name for file in truths]
     batch = ImageBatch(
-        list(map(str, names if len(set(names)) == len(truths.items) else range(len(truths.items)))),
+        list(map(str, names if len(set(names)) == len(truths) else range(len(truths)))),
         {},
         truths,
-        tuple(beside_truth(str(method), images) for method, images in predictions.items()),
+        tuple(beside_truth(method, images) for method, images in predictions.items()),
         rois=None if rois is None else beside_truth("roi", rois),
         photographs=None if photographs is None else beside_truth("images", photographs),
     )
-    return ImageSet(tuple(map(str, predictions)), (batch,))
+    return ImageSet(tuple(predictions), (batch,))
 
 
-def is_stack_like(images: Any, truth: Any, dimensions: int | None) -> bool:
+def is_stack_like(images: object, truth: object, dimensions: int | None) -> bool:
     """Whether `images` are several of the truth's images, and not a single one."""
     if not _has_items(images) or not _is_stack(images, dimensions):
         return False
-    first, wanted = _listed("roi", images, dimensions).items[0], _listed("truth", truth, dimensions).items[0]
-    if isinstance(first, ImageSource) or isinstance(wanted, ImageSource):
-        return True
-    return math.prod(np.shape(first)) == math.prod(np.shape(wanted))
+    given, wanted = _listed("roi", images, dimensions), _listed("truth", truth, dimensions)
+    if isinstance(given, _Arrays) and isinstance(wanted, _Arrays):
+        return math.prod(_shape(given.images[0])) == math.prod(_shape(wanted.images[0]))
+    return True
 
 
-def _listed(name: str, images: Any, dimensions: int | None) -> ImageList:
-    if (is_path(images) and Path(images).is_file()) or is_nifti(images) or hasattr(images, "getbands"):
+def _listed(name: str, images: object, dimensions: int | None) -> _Arrays | list[ImageSource]:
+    """The arrays, or the files."""
+    is_file = isinstance(images, str | PathLike) and Path(images).is_file()
+    if is_file or is_nifti(images) or hasattr(images, "getbands"):
         images = [images]
     if not _has_items(images):
         raise InputError(
             f"{name}: give a list or a stack of arrays, or else a folder for it and all the others."
         )
-    if _are_paths(images):
-        return ImageList(name, [ImageSource(str(path), str(Path(path).absolute())) for path in images])
+    if not hasattr(images, "columns") and all(map(is_path, images)):
+        return [ImageSource.of_file(path) for path in images if isinstance(path, str | PathLike)]
     if not _is_stack(images, dimensions):
-        return ImageList(name, [untracked(images)])
+        return _Arrays(name, [untracked(images)])
     if isinstance(images, list | tuple) or _index(images):
-        return ImageList(name, list(map(untracked, images)))
-    return ImageList(name, untracked(images))
+        return _Arrays(name, list(map(untracked, images)))
+    return _Arrays(name, untracked(images))
 
 
-def _has_items(images: Any) -> bool:
-    is_sized = hasattr(images, "__len__") and getattr(images, "ndim", 1) > 0
-    return is_sized and not isinstance(images, str | Mapping) and len(images) > 0
+def _has_items(images: object) -> TypeGuard[_Items]:
+    if isinstance(images, str | Mapping) or getattr(images, "ndim", 1) == 0:
+        return False
+    return hasattr(images, "__len__") and len(images) > 0
 
 
-def _are_paths(images: Any) -> bool:
-    return not hasattr(images, "columns") and all(map(is_path, images))
-
-
-def _is_stack(images: Any, dimensions: int | None) -> bool:
+def _is_stack(images: _Items, dimensions: int | None) -> bool:
     """Whether its items are images, and not the rows or the slices of one."""
-    if getattr(images, "ndim", 0) == dimensions:
+    if getattr(images, "ndim", 0) == dimensions or hasattr(images, "columns"):
         return False
     first = next(iter(images))
     if isinstance(first, list | tuple):
         return not (first and np.isscalar(first[0]))
-    return not hasattr(images, "columns") and (is_nifti(first) or np.ndim(first) != 1)
+    return is_nifti(first) or len(_shape(first)) != 1
 
 
-def _index(images: Any) -> list[Any]:
+def _shape(image: object) -> Shape:
+    """Without converting an array or a tensor."""
+    return tuple(image.shape if hasattr(image, "shape") else np.asarray(image).shape)
+
+
+def _index(images: object) -> Sequence[object]:
     """The labels of a pandas Series."""
-    return list(images.index) if hasattr(images, "iloc") and images.ndim == 1 else []
+    is_series = hasattr(images, "iloc") and getattr(images, "ndim", 0) == 1
+    return list(images.index) if is_series and hasattr(images, "index") else []
 
 
-def _check_indexes(named: list[tuple[str, Any]]) -> None:
-    indexed = [(name, index) for name, images in named if (index := _index(images))]
+def _check_indexes(named: list[tuple[str, object]]) -> None:
+    indexed = [(name, _index(images)) for name, images in named]
     for (name, index), (other, others) in combinations(indexed, 2):
         was_reset = list(range(len(index))) in (index, others) and set(index) != set(others)
         if index != others and not was_reset and not set(index).isdisjoint(others):
@@ -114,8 +148,8 @@ def _check_indexes(named: list[tuple[str, Any]]) -> None:
             )
 
 
-def _check_not_one_hot(truth: Any) -> None:
-    if getattr(truth, "ndim", 0) != 3 or math.prod(truth.shape[1:]) < LEAST_PROOF:
+def _check_not_one_hot(truth: object) -> None:
+    if getattr(truth, "ndim", 0) != 3 or math.prod(_shape(truth)[1:]) < LEAST_PROOF:
         return
     with suppress(InputError):
         if one_hot_axis(read(truth).pixels) is None:

@@ -7,12 +7,7 @@ import numpy as np
 from betastar.core.arrays import Array
 from betastar.errors import InputError
 from betastar.readers.images.rasters import arrays, netpbm, nifti, png
-from betastar.readers.images.rasters.raster import (
-    MAX_BYTES,
-    MAX_VOXELS,
-    Raster,
-    check_limit,
-)
+from betastar.readers.images.rasters.raster import MAX_BYTES, MAX_VOXELS, Raster, check_limit
 
 ENDINGS = (
     *(".png", ".bmp", ".tif", ".tiff", ".jpg", ".jpeg", ".jp2", ".gif", ".webp", ".tga"),
@@ -27,8 +22,10 @@ def decode(content: object, reference: object, dimensions: int | None, is_photog
     try:
         if nifti.is_nifti(content):
             raster = nifti.read(content, reference)
+        elif isinstance(content, str):
+            raster = _decode_file(content, dimensions)
         else:
-            raster = _decode_file(content, dimensions) if isinstance(content, str) else arrays.read(content)
+            raster = arrays.read(content)
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Decoders raise errors of many types on a damaged file.
@@ -70,5 +67,6 @@ def _decode_file(path: str, dimensions: int | None) -> Raster:
 def _squeezed(pixels: Array) -> Array:
     """Without the axes of length 1 that frameworks add."""
     while pixels.ndim > 2 and 1 in pixels.shape:
-        pixels = pixels.squeeze(0 if pixels.shape[0] == 1 else -1 - pixels.shape[::-1].index(1))
+        spare = [axis for axis, length in enumerate(pixels.shape) if length == 1]
+        pixels = pixels.squeeze(0 if 0 in spare else spare[-1])
     return np.atleast_2d(pixels)

@@ -12,6 +12,9 @@ from betastar.core.arrays import Array, Floats
 from betastar.errors import InputError
 from betastar.readers.images.rasters.raster import MAX_VOXELS, Raster, check_limit
 
+_Volume = Any
+"""An image of nibabel, which is mostly untyped."""
+
 TOLERANCE = 0.1
 """Of a voxel. Headers round their positions, but by far less."""
 _BEST_GZIP = 1032
@@ -43,11 +46,12 @@ def read(content: object, reference: object = None) -> Raster:
     else:
         voxels = _voxels(volume)
     target = None if reference is None or reference is content else _opened(reference)
-    is_placed = target is not None and _has_position(volume) and _has_position(target)
-    return Raster(_aligned(voxels, volume.affine, target) if is_placed else voxels)
+    if target is not None and _has_position(volume) and _has_position(target):
+        voxels = _aligned(voxels, volume.affine, target)
+    return Raster(voxels)
 
 
-def _opened(content: object) -> Any:
+def _opened(content: object) -> _Volume:
     try:
         from nibabel.loadsave import load
     except ImportError:
@@ -55,7 +59,7 @@ def _opened(content: object) -> Any:
     return load(content) if isinstance(content, str) else content
 
 
-def _voxels(volume: Any) -> Array:
+def _voxels(volume: _Volume) -> Array:
     """Labels that were floats in memory may be stored as scaled integers, which miss them by half a step."""
     voxels, step = np.asarray(volume.dataobj), abs(getattr(volume.dataobj, "slope", 1))
     if step < 0.1 and volume.get_data_dtype().kind in "iu":
@@ -64,12 +68,12 @@ def _voxels(volume: Any) -> Array:
     return voxels
 
 
-def _has_position(volume: Any) -> bool:
+def _has_position(volume: _Volume) -> bool:
     """Without either code, the affine is nibabel's guess."""
     return volume.affine is not None and any(volume.header.get(f"{form}form_code", 1) for form in "sq")
 
 
-def _aligned(voxels: Array, affine: Floats, target: Any) -> Array:
+def _aligned(voxels: Array, affine: Floats, target: _Volume) -> Array:
     from nibabel import orientations
 
     turns: Any = orientations
@@ -79,7 +83,8 @@ def _aligned(voxels: Array, affine: Floats, target: Any) -> Array:
     turned: Array = turns.apply_orientation(voxels, turn)
     to_target = to_target @ turns.inv_ornt_aff(turn, voxels.shape)
     corners = _corners(turned.shape) @ to_target[:3, :3].T + to_target[:3, 3]
-    if (apart := np.abs(corners - _corners(target.shape)).max()) > TOLERANCE:
+    apart = np.abs(corners - _corners(target.shape)).max()
+    if apart > TOLERANCE:
         raise InputError(
             f"it lies on another grid than its truth: their corners are up to {apart:.3g} voxels apart. "
             "Resample it to the truth's grid or, if the voxels correspond, save it with the truth's affine."

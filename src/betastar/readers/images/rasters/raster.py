@@ -61,7 +61,8 @@ def from_channels(channels: Array) -> Raster:
     if not has_alpha or 0 < channels[..., -1].min() == channels[..., -1].max():
         if (colour == colour[..., :1]).all():
             return Raster(colour[..., 0])
-        for scale in (1, 257):
-            if np.array_equal((narrow := (colour // scale).clip(0, 255)) * scale, colour):
+        for scale in (1, 257):  # Bytes that were stored in 16 bits, as they are or stretched.
+            narrow = (colour // scale).clip(0, 255)
+            if np.array_equal(narrow * scale, colour):
                 return from_channels(narrow.astype(np.uint8))
     return Raster(channels, deep_colour=True)

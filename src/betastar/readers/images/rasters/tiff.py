@@ -74,7 +74,8 @@ def _stacked(tiff: TiffFile) -> tuple[TiffPage, Array]:
 
 def _one_channel(pixels: Array, page: TiffPage, holds_array: bool) -> Raster:
     if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None and page.bitspersample <= 8:
-        colours = page.colormap.T >> 8 * (page.colormap.max() > 255)
+        # The standard has 16 bits a channel, and some writers only 8.
+        colours = page.colormap.T >> 8 if page.colormap.max() > 255 else page.colormap.T
         return Raster(pixels.view(np.uint8), palette=packed(colours))
     if holds_array:
         return Raster(pixels)
@@ -131,7 +132,8 @@ def _raising_logged_errors() -> Iterator[None]:
             errors.append(record.getMessage().rpartition("> ")[2])
         return record.thread != thread
 
-    (logger := logging.getLogger("tifffile")).addFilter(keep)
+    logger = logging.getLogger("tifffile")
+    logger.addFilter(keep)
     try:
         yield
     finally:
