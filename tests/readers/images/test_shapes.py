@@ -7,8 +7,10 @@ import pytest
 from naive_masks import defect_counts, drawn, save, totals
 from pycocotools import mask as rle
 from pycocotools.coco import COCO
+from pycocotools.mask import encode
 
 from betastar import InputError, rank_maps, rank_masks
+from betastar.readers.images.shapes import HOLE, VOID, Shapes
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
 
@@ -215,3 +217,19 @@ def test_labels_beside_label_images_ask_for_their_values_before_any_ranking_of_c
 def test_a_class_in_another_letter_case_is_not_taken_for_background(tmp_path, cli):
     truth, ours = coco(tmp_path / "truth.json", 0), coco(tmp_path / "ours.json", 0, CATEGORIES | {3: "Dent"})
     assert '"Dent", where the truth has "dent"' in cli.refusal("masks", truth, ours, "--average", "macro")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_pixel_goes_to_the_smallest_object_that_no_later_hole_rubs_out(seed):
+    rng = np.random.default_rng(seed)
+    masks = rng.random((6, 5, 7)) < rng.random((6, 1, 1))
+    values = rng.choice([VOID, HOLE, 1, 1, 2], len(masks))
+    expected = np.zeros((5, 7), int)
+    for number in np.argsort(-masks.sum(axis=(1, 2)), kind="stable"):
+        if values[number] > 0:
+            rubbed_out = masks[number:][values[number:] <= 0].any(axis=0)
+            expected[masks[number] & ~rubbed_out] = number + 1
+    objects = [encode(np.asfortranarray(mask, np.uint8)) for mask in masks]
+    runs, found = Shapes((5, 7), objects, values).by_object(values > 0), np.zeros(35, int)
+    found[runs.positions()] = runs.values.repeat(runs.lengths)
+    assert found.tolist() == expected.ravel().tolist()

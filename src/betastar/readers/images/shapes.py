@@ -1,7 +1,8 @@
 """The objects of a COCO file or a LabelMe folder, as the masks of its images."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 from pathlib import Path, PurePosixPath
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from betastar.core.arrays import Array, Bools
+from betastar.core.arrays import Array, Bools, Ints
 from betastar.core.images.runs import RunLengths, Runs, Shape
 from betastar.errors import InputError
 from betastar.readers.images.colours import COLOUR, UNNUMBERED
@@ -60,13 +61,22 @@ class Shapes:
         """A pixel of several objects belongs to the smallest, which would otherwise be hidden."""
         from pycocotools.mask import area
 
-        numbers = np.zeros(self.shape, np.int32, order="F")
-        for number in sorted(
-            np.flatnonzero(chosen).tolist(), key=lambda number: -int(area(self.objects[number]))
-        ):
-            np.copyto(numbers, number + 1, where=self.covered(np.arange(len(chosen)) == number))
-        coded = RunLengths.of(numbers)
+        # Both run down the columns, as the pixels of an object are numbered.
+        owners, last_rubbed = np.zeros((2, math.prod(self.shape)), np.int32)
+        for number, pixels in self._pixels(np.flatnonzero(self.values <= HOLE).tolist()):
+            last_rubbed[pixels] = number
+        numbers = sorted(np.flatnonzero(chosen).tolist(), key=lambda number: -int(area(self.objects[number])))
+        for number, pixels in self._pixels(numbers):
+            owners[pixels[last_rubbed[pixels] <= number]] = number + 1
+        coded = RunLengths.of(owners.reshape(self.shape, order="F"))
         return coded.where(coded.values > 0, with_values=True)
+
+    def _pixels(self, numbers: Sequence[int]) -> Iterator[tuple[int, Ints]]:
+        """Each of these objects, with the positions of its pixels."""
+        from betastar.core.matching.outlines import positions
+
+        if numbers:
+            yield from zip(numbers, positions([self.objects[number] for number in numbers]), strict=True)
 
 
 def is_labelme(tree: Tree) -> bool:
