@@ -66,7 +66,7 @@ def answers(rng, cases, classes, methods):
     """Each method has its own error rate, and errs towards the common classes to its own degree."""
     truth = (classes * rng.random(cases) ** 2).astype(int)
     guesses = ((classes * rng.random(cases) ** rng.uniform(1, 4)).astype(int) for _ in range(methods))
-    given = (np.where(rng.random(cases) < rng.uniform(0.2, 0.4), each, truth) for each in guesses)
+    given = (np.where(rng.random(cases) < rng.uniform(0.2, 0.4), guess, truth) for guess in guesses)
     return truth, dict(enumerate(given))
 
 
@@ -76,7 +76,7 @@ def _macro(truth, given):
 
 def _f1_scores(truth, given):
     return "`f1_score` for each", call(
-        lambda: [f1_score(truth, each, average="macro") for each in given.values()]
+        lambda: [f1_score(truth, labels, average="macro") for labels in given.values()]
     )
 
 
@@ -90,13 +90,13 @@ def _classes(rng):
         "Macro verdict, 100 methods, 20 classes, 10⁵ cases", _macro(*given), *_f1_scores(*given), at_least=20
     )
 
-    words, (truth, given) = np.array([f"class {each}" for each in range(20)]), answers(rng, 10**6, 20, 5)
-    given = words[truth], {name: words[own] for name, own in given.items()}
+    words, (truth, given) = np.array([f"class {number}" for number in range(20)]), answers(rng, 10**6, 20, 5)
+    given = words[truth], {name: words[labels] for name, labels in given.items()}
     job = "Macro verdict, 5 methods, 10⁶ labels as text"
     yield Row(job, _macro(*given), *_f1_scores(*given), at_least=20)
 
     sizes = (10**5, 10**3), (10**6, 10**3), (10**5, 10**4)
-    base, more_cases, more_classes = (_macro(*answers(rng, *each, 10)) for each in sizes)
+    base, more_cases, more_classes = (_macro(*answers(rng, *size, 10)) for size in sizes)
     yield Row("Macro verdict, 10⁶ cases", more_cases, "10⁵ cases", base, at_most=12)
     yield Row("Macro verdict, 10⁴ classes", more_classes, "10³ classes", base, at_most=12)
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 from typing import Literal
 
@@ -47,7 +46,7 @@ def read_images(truth: object, predictions: Predictions, options: ReadingOptions
     methods, class_names = _named(predictions), _class_names(options.class_names)
     truth_path, roi_path, photographs_path = _path(truth), _path(roi), _path(photographs)
     roi_folder = roi_path if roi_path and roi_path.is_dir() else None
-    paths = {name: Path(given) for name, given in methods.items() if isinstance(given, str | PathLike)}
+    paths = {name: Path(given) for name, given in methods.items() if is_path(given)}
     if truth_path and len(paths) == len(methods):
         if photographs is not None and not photographs_path:
             raise InputError(f"The masks are in folders, so give a folder for {option('images')} too.")
@@ -68,7 +67,7 @@ def read_images(truth: object, predictions: Predictions, options: ReadingOptions
 
 
 def _path(given: object) -> Path | None:
-    return Path(given) if isinstance(given, str | PathLike) else None
+    return Path(given) if is_path(given) else None
 
 
 def _named(predictions: Predictions) -> dict[str, object]:
@@ -110,7 +109,7 @@ def _class_names(given: str | Path | Sequence[str] | None) -> list[str]:
 
 
 def _with_roi(batches: tuple[ImageBatch, ...], roi: object, dimensions: int | None) -> tuple[ImageBatch, ...]:
-    source = ImageSource.of_file(roi) if isinstance(roi, str | PathLike) else ImageSource("roi", roi)
+    source = ImageSource.of_file(roi) if is_path(roi) else ImageSource("roi", roi)
     source = source._replace(dimensions=dimensions)
     shared = Roi.for_all(source)
     if len(shared.inside.shape) < 3 and not is_nifti(source.content):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
-from os import PathLike
 from pathlib import Path
 from typing import Protocol, TypeGuard
 
@@ -94,7 +93,7 @@ def is_stack_like(images: object, truth: object, dimensions: int | None) -> bool
 
 def _listed(name: str, images: object, dimensions: int | None) -> _Arrays | list[ImageSource]:
     """The arrays, or the files."""
-    is_file = isinstance(images, str | PathLike) and Path(images).is_file()
+    is_file = is_path(images) and Path(images).is_file()
     if is_file or is_nifti(images) or hasattr(images, "getbands"):
         images = [images]
     if not _has_items(images):
@@ -102,7 +101,7 @@ def _listed(name: str, images: object, dimensions: int | None) -> _Arrays | list
             f"{name}: give a list or a stack of arrays, or else a folder for it and all the others."
         )
     if not hasattr(images, "columns") and all(map(is_path, images)):
-        return [ImageSource.of_file(path) for path in images if isinstance(path, str | PathLike)]
+        return [ImageSource.of_file(path) for path in filter(is_path, images)]
     if not _is_stack(images, dimensions):
         return _Arrays(name, [untracked(images)])
     if isinstance(images, list | tuple) or _index(images):
