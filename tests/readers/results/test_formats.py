@@ -325,3 +325,8 @@ def test_a_file_with_no_nested_results_is_ranked_beside_one_with_them(cli, tmp_p
     found = cli.readings("rank", *sorted(tmp_path.iterdir()), questions=1)
     names = [{row["method"] for row in verdict["ranking"]} for verdict in found]
     assert names == [{"baseline"}, {"x", "y"}, {"baseline", "x", "y"}]
+
+
+def test_remarks_after_the_results_of_a_log_are_no_blocks(read, content):
+    log = "precision: 0.9 // recall: 0.5 // COUNTER: reads // hits: 17 // COUNTER: writes // hits: 3"
+    assert content(read(log, "a.log")) == {"a": AB["a"]}

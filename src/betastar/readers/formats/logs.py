@@ -57,12 +57,14 @@ def read_blocks(text: str, is_header: IsHeader) -> Table | None:
         if key in blocks[-1] or (is_words and is_header(list(blocks[-1]))):
             blocks.append({})
         blocks[-1][key] = value
-    if not is_header(list(blocks[-1])) and not blocks[-1].keys() & blocks[0].keys():
-        blocks.pop()  # Closing remarks.
+    keys = {key for block in blocks if is_header(list(block)) for key in block}
+    if not keys:
+        return None
+    # A block that shares no key with those of results is a remark, and any other a run that failed.
+    blocks = [block for block in blocks if not keys.isdisjoint(block)]
     if len(blocks) == 1:
         blocks[0].pop("key", "")
-    has_results = any(is_header(list(block)) for block in blocks)
-    return replace(Table.of_records(blocks), form="blocks") if has_results else None
+    return replace(Table.of_records(blocks), form="blocks")
 
 
 def read_cdnet(text: str) -> Table:
