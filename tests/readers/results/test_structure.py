@@ -168,3 +168,9 @@ def test_an_open_brace_swallows_no_rows(refusal):
 )
 def test_latex_that_is_switched_off(read, hidden):
     assert read(tabular("Model & P & R", hidden + r" \baseline{} & .9 & .5"), "t.tex").names == ("baseline",)
+
+
+@pytest.mark.parametrize("below", ["", "[^1]: note // [^two]: A longer note."])
+def test_a_footnote_of_markdown_is_no_part_of_its_cell(read, content, below):
+    text = f"|model|P[^two]|R| // |-|-|-| // |a[^1]|0.9[^1]|0.5| // |b c|0.8|0.7[^two]| //  // {below}"
+    assert content(read(text, "t.md")) == AB

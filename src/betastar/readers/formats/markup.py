@@ -17,6 +17,7 @@ RULE = re.compile(r"^(?=[ |:-]++\r?$)(?=.*\|)(?=.*-)", re.MULTILINE)
 """The line under the header of a Markdown table."""
 GAP = re.compile(r"(?<=\|)[ \t\r]*(?:\n[ \t\r]*){2,}(?=\|)(?!.*\n[ |:]*-[ |:-]*\r?$)", re.MULTILINE)
 """Empty lines within a table, at which Markdown would end it."""
+FOOTNOTE = re.compile(r"\[\^[^\]\s]{1,100}\](?!:)")
 HTML_LIMIT = 128 * 2**20
 MARKDOWN_LIMIT = 8 * 2**20
 
@@ -28,6 +29,7 @@ def read_markdown(text: str, read_code: Callable[[str], list[Table]]) -> list[Ta
     *_, above, last = ["", "", *text[-10_000:].strip().splitlines()]
     if last.startswith("|") and last.count("|") < above.count("|") and not last.endswith("|"):
         raise InputError(CUT_OFF)
+    text = FOOTNOTE.sub("", text)
     # An indented row would be code, and end its table.
     text = re.sub(r"(?m)^[ \t]+(?=\|)", "", GAP.sub("\n", text))
     return read_html(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text), read_code)
