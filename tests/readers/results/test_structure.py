@@ -174,3 +174,8 @@ def test_latex_that_is_switched_off(read, hidden):
 def test_a_footnote_of_markdown_is_no_part_of_its_cell(read, content, below):
     text = f"|model|P[^two]|R| // |-|-|-| // |a[^1]|0.9[^1]|0.5| // |b c|0.8|0.7[^two]| //  // {below}"
     assert content(read(text, "t.md")) == AB
+
+
+def test_an_upper_heading_is_no_title(read):
+    table = tabular("& x & & y &", "Model & P & R & P & R", "a & .9 & .5 & .8 & .7")
+    assert [key["table"] for key, _ in read(table + table, "t.tex").boards] == ["1", "1", "2", "2"]

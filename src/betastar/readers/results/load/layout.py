@@ -84,7 +84,8 @@ def _stacked(grid: Table, starts: Sequence[int], is_header: IsHeader) -> Iterato
             upper = [row[columns] for row in above if any(row[columns])]
             title = grid.title
             is_alone = len(starts) == 1 and columns == slice(None)
-            if upper and not (title and is_alone):
+            # Over a table that stands alone, a row of several labels is a level of its header, and no title.
+            if upper and (not is_alone or (not title and any(map(_is_lone, upper)))):
                 title = ", ".join(filter(None, [title, _title_in(upper)]))
             levels = _with_upper(upper[-UPPER_LEVELS:], [row[columns] for row in rows])
             headings = list(map(_heading, levels))
