@@ -135,3 +135,24 @@ def test_three_levels_as_pandas_writes_them(read, content):
         "x": AB,
         "y": AB,
     }
+
+
+def test_each_report_of_weka_is_a_method(read_any, tmp_path, content):
+    report = """=== Detailed Accuracy By Class ===
+
+                 TP Rate  FP Rate  Precision  Recall   F-Measure  MCC      ROC Area  PRC Area  Class
+                 0.500    0.100    0.{0}00      0.500    0.643      0.400    0.800     0.700     cat
+                 0.700    0.500    0.800      0.700    0.747      0.400    0.800     0.700     dog
+Weighted Avg.    0.650    0.400    0.825      0.650    0.721      0.400    0.800     0.700
+
+=== Confusion Matrix ===
+
+  a  b   <-- classified as
+  9  9 |  a = cat
+"""
+    for name, digit in {"tree": 9, "bayes": 6}.items():
+        (tmp_path / f"{name}.txt").write_text(report.format(digit))
+    assert content(read_any(sorted(tmp_path.iterdir()))) == {
+        "cat": {"tree": (0.9, 0.5), "bayes": (0.6, 0.5)},
+        "dog": {"tree": (0.8, 0.7), "bayes": (0.8, 0.7)},
+    }

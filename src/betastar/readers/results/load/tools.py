@@ -24,7 +24,7 @@ class Tool(Enum):
     OUR_RANKING = auto()
     OUR_COUNTS = auto()
     REPORT = auto()
-    """scikit-learn's classification report, with a row for each class."""
+    """The classification report of scikit-learn or Weka, with a row for each class."""
     SEARCH = auto()
     """scikit-learn's `cv_results_`."""
     NNUNET = auto()
@@ -42,6 +42,7 @@ UNITS = "case|total|sentence|document|series|image|pixel|defect|object|box|event
 COUNTS_START = rf"unit,(.*,)?method,tp,fp,fn(,tn)? ({UNITS})"
 """The header of what --counts writes, and its first cell."""
 NNUNET = "case", "class", "TP", "FP", "FN", "TN"
+WEKA = "TP Rate", "FP Rate", "Precision", "Recall", "F-Measure"
 REPORT_FOOTER = r"(?:.* )?(?:accuracy|(?:micro|macro|weighted|samples)[ _]?(?:avg|average)|avg ?/ ?total)"
 SPLIT = re.compile(r"split(\d+)_test_(.+)")
 
@@ -76,6 +77,8 @@ def recognised(table: Table, options: TableOptions, notes: Notes) -> tuple[Table
         return table, Tool.NNUNET
     if header == CDNET_HEADER:
         return table, Tool.CDNET
+    if header[1:6] == WEKA and header[-1] == "Class":
+        return _classes_first(table), Tool.REPORT
     if any(map(SPLIT.fullmatch, header)) and not (options.mentions("pair") or options.result_roles):
         return _by_fold(table, notes), Tool.SEARCH
     return table, Tool.REPORT if "support" in map(plain, header) else None
@@ -138,6 +141,12 @@ def _nnunet_records(cases: list[Written], notes: Notes) -> Iterator[dict[str, ob
             else:
                 cells = re.split(r"[/\\]", path)[-1], label, *(metrics[key] for key in NNUNET[2:])
                 yield dict(zip(NNUNET, cells, strict=True))
+
+
+def _classes_first(table: Table) -> Table:
+    """Weka names each class last, and its footer first."""
+    classes = Cells.of(name or "weighted avg" for name in table.columns[-1].text)
+    return replace(table, header=["Class", *table.header[1:-1]], columns=[classes, *table.columns[1:-1]])
 
 
 def _by_fold(table: Table, notes: Notes) -> Table:
