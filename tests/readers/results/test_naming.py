@@ -85,3 +85,19 @@ def test_a_pair_can_be_left_out(read):
     table = "team,x P,x R,y P,y R,Overall P,Overall R // a,.9,.5,.7,.7,.8,.6"
     assert len(read(table, where={"pair!": "Overall"}).boards) == 2
     assert len(read(table, where={"pair": ["x", "y"]}).boards) == 2
+
+
+def test_another_column_is_offered_where_names_are_missing(read, readings):
+    table = "topic,kind,p,r,id // a,x,.9,.5, // b,x,.8,.7, // c,y,.6,.6,late"
+    assert readings(table)["columns"].names == ("a", "b", "c")
+
+
+def test_a_row_that_cannot_be_read_may_be_left_out(readings, refusal):
+    table = "model,p,r // a,.9,.5 // b and c,.8 .7,.7 .6 // d,see .6,.6"
+    assert readings(table)["where"].names == ("a",)
+    assert "--where" not in refusal("model,p,r // a,.9 .8,.5")
+
+
+def test_a_leading_number_that_comes_again_is_offered_as_groups(refusal):
+    table = "line,model,p,r // 3,a,.9,.5 // 4,a,.8,.5 // 5,a,.7,.5 // 3,b,.6,.5"
+    assert "--by line" in refusal(table)

@@ -24,8 +24,6 @@ from betastar.words import exact_percent, quoted
 Results = Leaderboard | Groups | CountTable | CountTables | RunTable
 
 UNIT = Label("group", "unit")
-MOST_ADVISED = 20
-"""Nobody would type an option that leaves out more methods."""
 
 
 def build(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Results:
@@ -152,10 +150,7 @@ def _count_table(rows: Rows, options: TableOptions, source: str, notes: Notes) -
     try:
         table = CountTable.from_counts(**columns, **_with_whole_tn(rows, notes).results, group=groups)
     except LackingCasesError as error:
-        if len(error.methods) > min(MOST_ADVISED, rows.names.distinct - 1):
-            raise
-        answer = Answer({"where": {f"{rows.plan(0).names}!": list(error.methods)}}, "leave those methods out")
-        raise InputError(error.cause, answer) from None
+        raise InputError(error.cause, *rows.leaving_out(error.methods)) from None
     if rows.first.tool is Tool.NNUNET and table.classes and table.case_noun:
         table = replace(table, average="macro-samples", empty="flagged")
     return replace(table, source=source, notes=notes.sentences(), groups_are_named=_are_named(rows, options))

@@ -169,7 +169,10 @@ def lacking_columns(tables: Sequence[Table], options: TableOptions) -> InputErro
         (top, row) for top in tops + turned for row in [top.header, *top.rows()] if len({*row} - {""}) > 1
     ]
     if not rows:
-        return InputError("It holds no table. Give one with a header and one row a method.")
+        depth = (
+            f" in its first {HEADER_DEPTH} rows" if any(len(table) > HEADER_DEPTH for table in tables) else ""
+        )
+        return InputError(f"It holds no table{depth}. Give one with a header and one row a method.")
     headers = (pair for pair in rows if any(map(quantity_of, pair[1])) and not any(map(digits_of, pair[1])))
     table, header = next(headers, rows[0])
     roles = {named.role for named in map(quantity_of, header) if named and named.word not in ("p", "r")}

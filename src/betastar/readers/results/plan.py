@@ -61,7 +61,9 @@ def plan_for(loaded: Loaded, options: TableOptions, notes: Notes) -> Plan:
     taken = given | {*map(plain, [*groups, *parts.values(), *options.roles.values()])}
     free = [text for at, text in enumerate(loaded.headings) if at not in found and plain(text) not in taken]
     names = options.method or _names(loaded, free, options)
-    others = [text for at, text in enumerate(free) if text != names and _may_tell_apart(at, text, table)]
+    others = [
+        text for at, text in enumerate(free) if text != names and _may_tell_apart(at, text, names, table)
+    ]
     origins = {loaded.file_column: loaded.among_files, loaded.title_column: loaded.among_tables}
     others += [text for text in origins if origins[text] and text != names and plain(text) not in taken]
     return Plan(loaded, results, pair, names, groups, parts, others)
@@ -105,14 +107,18 @@ def _names(loaded: Loaded, free: Sequence[str], options: TableOptions) -> str:
     return names
 
 
-def _may_tell_apart(place: int, heading: str, table: Table) -> bool:
+def _may_tell_apart(place: int, heading: str, names: str, table: Table) -> bool:
     """A data set; or among the first columns, a label or a setting that comes again."""
     if is_data_set(heading):
         return not (table[heading].floats % 1 > 0).any()  # A split of 0.2 is a setting.
     if place >= MOST_LABELS:
         return False
     top = table[heading].take(slice(200))
-    return 2 * top.distinct <= len(top) or is_label(heading, table[heading])
+    leads = (
+        names in table.header[table.header.index(heading) : -2]
+    )  # Keys stand first, as "year" before "model".
+    comes_again = top.distinct < len(top) if leads else 2 * top.distinct <= len(top)
+    return comes_again or is_label(heading, table[heading])
 
 
 def _headed_as_names(loaded: Loaded, free: Sequence[str], options: TableOptions) -> str:

@@ -18,7 +18,7 @@ from betastar.readers.results.options import Part, TableOptions
 from betastar.readers.results.read.rows import NAMES, Label, Rows
 from betastar.readers.table import plain
 from betastar.spelling import option
-from betastar.words import phrase, quoted, some
+from betastar.words import phrase, quoted
 
 
 def without_repeats(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
@@ -46,7 +46,7 @@ def without_repeats(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
     within = "".join(f" for {heading} {quoted(cells.at(twins[0]))}" for (_, heading), cells in owners)
     cause = (
         f"{quoted(rows.names.at(twins[0]))} appears {len(twins):,} times{within} with "
-        f"{results} results, in {some(list(map(rows.place, twins)))}."
+        f"{results} results, in {rows.places(twins)}."
     )
     answers = list(_answers(rows, entry, options))
     raise InputError(cause if answers else f"{cause} Keep one of them.", *answers)

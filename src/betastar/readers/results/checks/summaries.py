@@ -17,7 +17,7 @@ from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
 from betastar.readers.results.read.rows import NAMES, Label, Rows
 from betastar.readers.summaries import statistic
-from betastar.words import listed, some
+from betastar.words import listed
 
 NOUNS = {"names": "method", "class_column": "class", "runs": "run", "folds": "fold", "other": "result"}
 QUANTILES = {"min": [0.0], "max": [1.0], "median": [0.5], "quartile": [0.25, 0.75]}
@@ -75,10 +75,21 @@ class Summaries:
         labels, noun = list(dict.fromkeys(texts)), NOUNS.get(label.kind, label.kind)
         them = "it" if len(labels) == 1 else "them"
         raise InputError(
-            cause.format(labels=listed(labels), noun=noun, rows=some(list(map(rows.place, places)))),
+            cause.format(labels=listed(labels), noun=noun, rows=rows.places(places)),
             Answer({"keep": labels}, f"{'rank' if noun in ('method', 'group') else 'count'} {them}"),
             Answer({"where": dict(where)}, f"leave {them} out"),
+            *(self._other_names(places) if (cause, label) == (UNNAMED, NAMES) else ()),
         )
+
+    def _other_names(self, unnamed: Ints) -> Iterator[Answer]:
+        """The columns that name all these rows, and most of them differently."""
+        rows = self._rows
+        for (kind, heading), cells in rows.labels.items():
+            if kind != "other" or self._options.method or not rows.is_in_every_table(heading):
+                continue
+            names = cells.take(unnamed)
+            if 2 * names.distinct > len(names) and not names.blank().any():
+                yield Answer({"columns": {"method": heading}}, f"name the methods by {heading}")
 
     def _take_out_named(self, label: Label) -> None:
         rows, cells = self._rows, self._rows.labels[label]

@@ -1,13 +1,15 @@
 """Rows that each hold a method's results, from one table or from many."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints
+from betastar.errors import Answer
 from betastar.model.counts.table import Key
 from betastar.readers.cells import Cells, numbered
 from betastar.readers.results.load import Loaded
@@ -16,10 +18,13 @@ from betastar.readers.results.options import Part
 from betastar.readers.results.plan import Plan
 from betastar.readers.results.read.crosscheck import Comparison, rates_of
 from betastar.readers.table import plain
+from betastar.words import some
 
 Kind = Literal["names", "group", "other"] | Part
 Row = int | np.integer
 Some = Ints | Bools | slice
+MOST_LEFT_OUT = 20
+"""Nobody would type an option that leaves out more methods."""
 
 
 class Label(NamedTuple):
@@ -112,8 +117,25 @@ class Rows:
         return label.heading or self.plan(row).names
 
     def place(self, row: Row) -> str:
-        within = f" of {self.plan(row).loaded.place}" if len(self.plans) > 1 else ""
-        return f"row {self.numbers[row]}{within}"
+        return f"row {self.numbers[row]}{self._within(row)}"
+
+    def places(self, rows: Ints) -> str:
+        """Of the first few, with their table said once if they share it."""
+        if (self.table[rows] != self.table[rows[0]]).any():
+            return some(list(map(self.place, rows)))
+        return some([f"row {number}" for number in self.numbers[rows].tolist()]) + self._within(rows[0])
+
+    def _within(self, row: Row) -> str:
+        return f" of {self.plan(row).loaded.place}" if len(self.plans) > 1 else ""
+
+    def leaving_out(self, methods: Iterable[str]) -> list[Answer]:
+        """The answer that does so, if they are few, and others are left."""
+        methods, heading = list(dict.fromkeys(methods)), self.plan(0).names
+        are_written = heading and not any(re.fullmatch(r"row \d+", name) for name in methods)
+        others = {*self.names.take(self.chosen).text} - {*methods, ""}
+        if not (are_written and others and len(methods) <= MOST_LEFT_OUT):
+            return []
+        return [Answer({"where": {f"{heading}!": methods}}, f"leave {'them' if methods[1:] else 'it'} out")]
 
     def described(self, row: Row) -> str:
         texts = (cells.at(int(row)) for cells in self.owners.values())

@@ -13,7 +13,6 @@ from betastar.readers.numbers import ABSENT, from_percent, read_numbers
 from betastar.readers.results.notes import Note, Notes, shown
 from betastar.readers.results.options import Scale, TableOptions
 from betastar.readers.results.read.rows import Rows
-from betastar.readers.summaries import statistic
 from betastar.spelling import option
 from betastar.words import quoted
 
@@ -157,11 +156,10 @@ class Values:
         if not wrong.any():
             return
         rows, row = self._rows, int(wrong.argmax())
-        text, name = self._cells[role].at(row), rows.names.at(row)
-        if statistic(name) and not answers:
-            answers = (Answer({"where": {f"{rows.plan(row).names}!": [name]}}, "leave it out"),)
+        text = self._cells[role].at(row)
         cell = f"{shown(role)} is {quoted(text) if text else 'missing'}"
-        raise InputError(f"{rows.place(row)}, {quoted(rows.described(row))}: {cell}. {remedy}", *answers)
+        cause = f"{rows.place(row)}, {quoted(rows.described(row))}: {cell}. {remedy}"
+        raise InputError(cause, *(answers or rows.leaving_out(rows.names.take(wrong).text)))
 
 
 def _holds_no_result(cells: Sequence[str]) -> bool:
