@@ -13,13 +13,13 @@ from betastar.model.groups import Groups, Skipped, label
 from betastar.model.leaderboard import Leaderboard, NoPositivesError
 from betastar.model.runs import RunRows, RunTable
 from betastar.readers.headings import COUNTS
-from betastar.readers.results.load.tools import Tool
+from betastar.readers.results.load.tools import OURS, Tool
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
 from betastar.readers.results.read.crosscheck import OUR_SCORE, averaged, is_f_score, mismatches
 from betastar.readers.results.read.rows import NAMES, Label, Rows
 from betastar.spelling import option
-from betastar.words import exact_percent, quoted
+from betastar.words import exact_percent, listed, quoted
 
 Results = Leaderboard | Groups | CountTable | CountTables | RunTable
 
@@ -58,11 +58,9 @@ def _counts_at(prior: float, rates: Mapping[str, Floats]) -> dict[str, Floats]:
     }
 
 
-def _uneven(rows: Rows, sets: Ints) -> list[int]:
-    """The sets whose rows differ in their number of positives."""
-    if not rows.has_counts:
-        return []
-    positives, most = rows.results["tp"] + rows.results["fn"], np.zeros(sets.max() + 1)
+def _uneven(positives: Floats, sets: Ints) -> list[int]:
+    """The sets whose members differ in their number of positives."""
+    most = np.zeros(sets.max() + 1)
     np.maximum.at(most, sets, positives)
     return np.flatnonzero(np.bincount(sets[positives < (most * (1 - 1e-9))[sets]])).tolist()
 
@@ -75,7 +73,7 @@ def _are_named(rows: Rows, options: TableOptions) -> bool:
 def _leaderboards(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Leaderboard | Groups:
     groups = rows.numbered(list(rows.groups.values()))
     keys = list(rows.keys(np.unique(groups, return_index=True)[1])) if rows.groups else [{}]
-    uneven = _uneven(rows, groups)
+    uneven = _uneven(rows.results["tp"] + rows.results["fn"], groups) if rows.has_counts else []
     if len(keys) == 1 and not options.by:
         notes.add(Note.UNEVEN, map(str, uneven))
         notes.add(Note.GROUPS_LEFT_OUT, (label(found.group) for found in notes.skipped(keys)))
@@ -151,9 +149,34 @@ def _count_table(rows: Rows, options: TableOptions, source: str, notes: Notes) -
         table = CountTable.from_counts(**columns, **_with_whole_tn(rows, notes).results, group=groups)
     except LackingCasesError as error:
         raise InputError(error.cause, *rows.leaving_out(error.methods)) from None
+    if rows.first.tool not in OURS:
+        _check_positives(rows, notes)
     if rows.first.tool is Tool.NNUNET and table.classes and table.case_noun:
         table = replace(table, average="macro-samples", empty="flagged")
     return replace(table, source=source, notes=notes.sentences(), groups_are_named=_are_named(rows, options))
+
+
+def _check_positives(rows: Rows, notes: Notes) -> None:
+    """A class with no row counts 0, which it cannot where another method shows that it has positives."""
+    positives = rows.results["tp"] + rows.results["fn"]
+    groups = rows.numbered(list(rows.groups.values()))
+    methods = rows.numbered([rows.names, *rows.groups.values()])
+    group_of_method = np.zeros(methods.max() + 1, np.intp)
+    group_of_method[methods] = groups
+    if not _uneven(np.bincount(methods, positives), group_of_method):
+        return
+    notes.add(Note.UNEVEN, ["in all"])
+    parts = rows.numbered(list(rows.without(NAMES).owners.values()))
+    is_lacked = (np.bincount(parts)[parts] < np.bincount(group_of_method)[groups]) & (positives > 0)
+    if is_lacked.any():
+        row = int(is_lacked.argmax())
+        present = set(rows.names.take(parts == parts[row]).text)
+        lacking = [name for name in rows.names.take(groups == groups[row]).coded[1] if name not in present]
+        raise InputError(
+            f"{rows.place(row)}, {quoted(rows.described(row))}, has positives, but there is no such row for "
+            f"{listed(lacking)}. Give every method a row wherever there are positives.",
+            *rows.leaving_out(lacking),
+        )
 
 
 def _with_whole_tn(rows: Rows, notes: Notes) -> Rows:
