@@ -94,7 +94,8 @@ def from_percent(values: Floats) -> Floats:
     """91.2 becomes the double nearest to 0.912, which a division alone may miss by a hair."""
     rates = values / 100
     short = np.round(rates, 12)
-    return np.where(np.abs(short - rates) <= np.abs(np.spacing(short)), short, rates)
+    with np.errstate(invalid="ignore"):  # A row that is left out may hold inf.
+        return np.where(np.abs(short - rates) <= np.abs(np.spacing(short)), short, rates)
 
 
 def _read(cells: Cells, kind: Kind, decimal_commas: bool, fellows: Sequence[Cells]) -> Numbers:

@@ -59,6 +59,6 @@ def test_written_counts_give_the_same_result(tmp_path, average):
 def test_a_class_with_positives_needs_a_row_for_every_method(read, readings):
     table = "m,scan,class,tp,fp,fn // a,1,x,1,0,0 // a,1,y,{},1,0 // b,1,x,1,0,0"
     options = {"case": "scan", "class_column": "class"}
-    assert list(readings(table.format(5), **options)["where"].names) == ["a"]
+    assert list(readings(table.format(5), **options)["where"].methods) == ["a"]
     assert read(table.format(0), **options).notes[1:] == ()
     assert "different numbers of positives" in read(table.format(5) + " // b,1,y,2,0,0", **options).notes[1]

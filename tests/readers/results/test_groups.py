@@ -190,3 +190,10 @@ def test_an_object_goes_by_its_file_whether_or_not_others_come_with_it(read):
 def test_a_method_with_one_group_has_that_as_its_mean(read):
     table = "method,set,p,r // a,x,.9,.5 // a,y,.7,.7 // a,Mean,.8,.6 // b,x,.6,.9 // b,Mean,.6,.9"
     assert [key["set"] for key, _ in read(table, by="set").boards] == ["x", "y"]
+
+
+def test_a_table_may_be_read_alone_where_only_it_has_what_tells_repeats_apart(refusal):
+    tables = "# One // |model|line|p|r| // |-|-|-|-| // |a|x|.9|.5| // |a|y|.8|.7| //  // "
+    tables += "# Two // |id|p|r| // |-|-|-| // |a|.9|.5|"
+    assert "--where table=One" in refusal(tables, "t.md")
+    assert "--by line" in refusal(tables, "t.md", where={"table": "One"})

@@ -14,6 +14,7 @@ ABC = "method,precision,recall // a,0.9,0.5 // b,0.8,0.7 // c,0.6,0.9"
 WRITTEN = {
     "a block for each model": "Model: a // Precision: 0.9 // Recall: 0.5 //  // Model: b // Precision: 0.8 // Recall: 0.7",
     "a remark after each block": "Model: a // Precision: 0.9 // Recall: 0.5 // Best model: a // Model: b // Precision: 0.8 // Recall: 0.7 // WINNER: b",
+    "the same remark again": "Model: a // Precision: 0.9 // Recall: 0.5 // Best: a // Model: b // Precision: 0.8 // Recall: 0.7 // Best: a",
     "YAML": "a: //   precision: 0.9 //   recall: 0.5 // b: //   precision: 0.8 //   recall: 0.7",
     "a title over each line": "== a == // precision=0.9 recall=0.5 // == b == // precision=0.8 recall=0.7",
     "spans": "<table><tr><th>m<th>P<th>R<tr><td>a<td><span>9</span><span>0</span><td>50<tr><td>b<td>80<td>70</table>",

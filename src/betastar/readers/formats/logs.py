@@ -57,11 +57,12 @@ def read_blocks(text: str, is_header: IsHeader) -> Table | None:
         if key in blocks[-1] or (is_words and is_header(list(blocks[-1]))):
             blocks.append({})
         blocks[-1][key] = value
-    keys = {key for block in blocks if is_header(list(block)) for key in block}
-    if not keys:
+    with_results = [set(block) for block in blocks if is_header(list(block))]
+    if not with_results:
         return None
-    # A block that shares no key with those of results is a remark, and any other a run that failed.
-    blocks = [block for block in blocks if not keys.isdisjoint(block)]
+    # A block with none of the keys that all those have is a remark, and any other is a run that failed.
+    keys = set.intersection(*with_results)
+    blocks = [block for block in blocks if not keys.isdisjoint(block) or is_header(list(block))]
     if len(blocks) == 1:
         blocks[0].pop("key", "")
     return replace(Table.of_records(blocks), form="blocks")

@@ -163,7 +163,7 @@ def _check_positives(rows: Rows, notes: Notes) -> None:
     methods = rows.numbered([rows.names, *rows.groups.values()])
     group_of_method = np.zeros(methods.max() + 1, np.intp)
     group_of_method[methods] = groups
-    if not _uneven(np.bincount(methods, positives), group_of_method):
+    if not _uneven(np.bincount(methods, positives).astype(np.float64), group_of_method):
         return
     notes.add(Note.UNEVEN, ["in all"])
     parts = rows.numbered(list(rows.without(NAMES).owners.values()))

@@ -49,6 +49,11 @@ def without_repeats(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
         f"{results} results, in {rows.places(twins)}."
     )
     answers = list(_answers(rows, entry, options))
+    loaded = rows.plan(row).loaded
+    if len(answers) < 2 and loaded.stands_apart and not options.mentions(loaded.title_column):
+        # Alone, it may be told apart by a column that the other tables lack.
+        title = loaded.table[loaded.title_column].at(0)
+        answers.append(Answer({"where": {loaded.title_column: [title]}}, "read only that table"))
     raise InputError(cause if answers else f"{cause} Keep one of them.", *answers)
 
 

@@ -159,7 +159,8 @@ class Values:
         text = self._cells[role].at(row)
         cell = f"{shown(role)} is {quoted(text) if text else 'missing'}"
         cause = f"{rows.place(row)}, {quoted(rows.described(row))}: {cell}. {remedy}"
-        raise InputError(cause, *(answers or rows.leaving_out(rows.names.take(wrong).text)))
+        with_results = rows.where(self.filled | wrong)
+        raise InputError(cause, *(answers or with_results.leaving_out(rows.names.take(wrong).text)))
 
 
 def _holds_no_result(cells: Sequence[str]) -> bool:
