@@ -330,3 +330,7 @@ def test_a_file_with_no_nested_results_is_ranked_beside_one_with_them(cli, tmp_p
 def test_remarks_after_the_results_of_a_log_are_no_blocks(read, content):
     log = "precision: 0.9 // recall: 0.5 // COUNTER: reads // hits: 17 // COUNTER: writes // hits: 3"
     assert content(read(log, "a.log")) == {"a": AB["a"]}
+
+
+def test_keyed_records_with_no_known_heading_have_their_columns_listed(refusal):
+    assert '"key" and "hits"' in refusal('{"a": {"hits": 3}, "b": {"hits": 4}}', "t.json")

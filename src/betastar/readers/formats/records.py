@@ -48,6 +48,8 @@ def tabulate(value: object, is_header: IsHeader) -> Table:
     if records := list(search.records(value, {}, 0)):
         return replace(Table.of_records(records), form="records" if search.has_rows else "object")
     if isinstance(value, Mapping):
+        if value and all(isinstance(record, Mapping) for record in value.values()):
+            return Table.of_records([{"key": key, **_flat(record, 1)} for key, record in value.items()])
         return _of_rows(list(value.items()), ["key", "value"])
     if not is_list(value):
         return Table.of_records([])
