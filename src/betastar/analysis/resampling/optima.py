@@ -77,13 +77,15 @@ def _of_lines(tp: Floats, fp: Floats, fn: Floats) -> Iterator[Floats]:
 
 def _positive_medians(values: Floats) -> Floats:
     """Of the values in each row that are positive and finite, or NaN. The rows are reordered."""
-    start, stop = (before.sum(axis=1, dtype=np.int32) for before in (values <= 0, values < inf))
+    # The bits of positive doubles are in the same order, and among those NaN does not slow a partition down.
+    bits, infinite = values.view(np.int64), np.float64(inf).view(np.int64)
+    start, stop = (before.sum(axis=1, dtype=np.int32) for before in (bits <= 0, bits < infinite))
     middles = np.array([(start + stop - 1) // 2, (start + stop) // 2]).clip(0, values.shape[1] - 1)
     # Resamples are alike, so all their middles lie in a narrow band of places. Only that is sorted.
     low, high = middles.min(), middles.max()
-    values.partition(low, axis=1)
-    values[:, low:].partition(high - low, axis=1)
-    values[:, low:high].sort(axis=1)
+    bits.partition(low, axis=1)
+    bits[:, low:].partition(high - low, axis=1)
+    bits[:, low:high].sort(axis=1)
     medians = np.full(len(values), nan)
     rows = np.flatnonzero(start < stop)
     medians[rows] = values[rows, middles[:, rows]].mean(axis=0)

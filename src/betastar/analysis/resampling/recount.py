@@ -106,8 +106,8 @@ class Recount(ABC):
         return ours, theirs
 
     def terms(self, entries: CountEntries, value: Array) -> Terms:
-        pattern, part = self.patterns.of_case[entries.case], self.part_of(entries.case, entries.class_)
-        return Terms.nonzero(pattern, part, value)
+        case, class_, value = Terms.nonzero(entries.case, entries.class_, value)
+        return Terms(self.patterns.of_case.take(case), self.part_of(case, class_), value)
 
     def positives(self, method: int = 0) -> Terms:
         entries = self.outcomes.entries(method)

@@ -51,11 +51,12 @@ class CaseLabels:
 
     def entries(self, method: int) -> CountEntries:
         truth, predicted = self.truth, self.predicted[method]
-        positives, alarms = np.flatnonzero(truth), np.flatnonzero((predicted > 0) & (predicted != truth))
-        hit = truth[positives] == predicted[positives]
+        positives, true_labels = self._positives
+        alarms = np.flatnonzero((predicted != truth) & predicted.astype(bool, copy=False))
+        hit = predicted[positives] == true_labels
         tp, fp, fn = np.zeros((3, len(positives) + len(alarms)), np.int8)
         tp[: len(hit)], fn[: len(hit)], fp[len(hit) :] = hit, ~hit, 1
-        labels = np.concatenate([truth[positives], predicted[alarms]], dtype=np.int32, casting="unsafe")
+        labels = np.concatenate([true_labels, predicted[alarms]], dtype=np.int32, casting="unsafe")
         return CountEntries(np.concatenate([positives, alarms]), labels - 1, tp, fp, fn)
 
     def of_cases(self, rows: Ints) -> Self:
@@ -70,6 +71,12 @@ class CaseLabels:
         entries = [self.entries(method) for method in range(len(self.predicted))]
         cells = CellCounts.of_entries(entries, len(self), self.classes)
         return replace(cells, counts=cells.counts.as_single_decisions(), unlisted_tn=1)
+
+    @cached_property
+    def _positives(self) -> tuple[Ints, Array]:
+        """The cases that have a class, and their labels."""
+        cases = np.flatnonzero(self.truth)
+        return cases, self.truth[cases]
 
     def _hits(self, predicted: Array) -> Array:
         return predicted & self.truth if self.classes == 1 else self.truth * (predicted == self.truth)
