@@ -8,10 +8,23 @@ import sys
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
-from simulated import classes, failing_sites, folds, heavy_tails, images, labels, rare_failures, scores, seeds
+from simulated import (
+    classes,
+    copied_groups,
+    failing_sites,
+    folds,
+    heavy_tails,
+    images,
+    labels,
+    rare_failures,
+    scores,
+    seeds,
+    uneven_groups,
+)
 
 import betastar
 from betastar.analysis.ranking import ranking_at
@@ -19,6 +32,7 @@ from betastar.analysis.runs import run_scores
 
 RESAMPLES = 600
 """With fewer, Holm's method could not tell 30 methods apart at all."""
+GROUPS = 12
 LOG_BETAS = np.linspace(-4, 4, 81)
 
 
@@ -101,6 +115,11 @@ RUNS = [
     ("10 folds", partial(folds, count=10, repeats=1), 0.3),
     ("5 folds, 5 times", partial(folds, count=5, repeats=5), 0.3),
 ]
+STUDIES = [
+    *(("Uneven", uneven_groups, methods) for methods in (2, 6, 30)),
+    ("Many ties", partial(uneven_groups, decimals=1), 6),
+    ("All but one are copies", copied_groups, 4),
+]
 LIMITS = [
     *(("5% of images missed outright", rare_failures, cases) for cases in (30, 100)),
     *(("Worse on the largest 3% of objects, pooled", heavy_tails, cases) for cases in (30, 100)),
@@ -108,14 +127,22 @@ LIMITS = [
 ]
 
 
+class Trial(NamedTuple):
+    """What one simulated set showed. `curves` has each method's scores along `LOG_BETAS`."""
+
+    bootstrap: betastar.Bootstrap
+    beta: float
+    first: int
+    curves: np.ndarray
+
+
 def simulate(setting, skills, leans, sets):
-    """For each set: what resampling showed, the β, who was first, and the scores along β."""
     rng = np.random.default_rng(crc32(f"{setting.name} {setting.cases} {setting.methods} {leans}".encode()))
     at, rows = 1 if isinstance(setting, Unlike) else None, np.arange(setting.methods)
     for _ in range(sets):
         verdict = setting.draw(rng, setting.cases, skills, leans, at=at, resamples=RESAMPLES, seed=rng)
         curves = verdict.board.family.scores_at(np.exp(LOG_BETAS), rows)
-        yield verdict.bootstrap, verdict.beta, verdict.ranking.order[0], curves
+        yield Trial(verdict.bootstrap, verdict.beta, verdict.ranking.order[0], curves)
 
 
 def holm(p_values):
@@ -133,57 +160,62 @@ def midpoint(curves):
     return np.sqrt(np.median(np.exp(2 * np.array(crossings)))) if crossings else None
 
 
+def promises_kept(trial, true_curves, true_beta):
+    """Whether each promise held in one set, and the share of the worse methods that were ruled out."""
+    found, first = trial.bootstrap, trial.first
+    true = np.array([np.interp(np.log(trial.beta), LOG_BETAS, curve) for curve in true_curves])
+    ranks, leads = 1 + (true[:, None] > true).sum(axis=0), true[first] - true
+    holds_score = (found.score_low <= true) & (true <= found.score_high)
+    holds_lead = (found.difference_low <= leads) & (leads <= found.difference_high)
+    kept = {
+        "ranks": (found.rank_low <= ranks) & (ranks <= found.rank_high),
+        "scores": holds_score.mean(),
+        "first": holds_score[first],
+        "leads": np.delete(holds_lead, first).mean(),
+    }
+    for name, group in (("ours", found.could_be_first), ("holm", holm(found.p_value))):
+        kept[name] = group[ranks == 1].all()
+        if (ranks > 1).any():
+            kept[f"{name} power"] = np.mean(~group[ranks > 1])
+    if true_beta and found.beta_low is not None:
+        kept["beta"] = found.beta_low <= true_beta <= found.beta_high
+    return kept
+
+
 def measure_field(setting, skills, leans, sets):
     """The share of sets in which each promise held; for ranks, that of the worst method."""
-    runs = list(simulate(setting, skills, leans, sets))
-    curves = np.mean([each[-1] for each in runs], axis=0)
-    if are_equal := isinstance(setting, Unlike) or not leans.any():
+    trials = list(simulate(setting, skills, leans, sets))
+    curves = np.mean([trial.curves for trial in trials], axis=0)
+    are_equal = isinstance(setting, Unlike) or not leans.any()
+    if are_equal:
         curves[:] = curves.mean(axis=0)
     # Thresholds chosen for one recall leave next to nothing for β to settle.
-    true_beta, held = None if are_equal or "recall" in setting.name else midpoint(curves), []
-    for found, beta, first, _ in runs:
-        true = np.array([np.interp(np.log(beta), LOG_BETAS, curve) for curve in curves])
-        ranks, leads = 1 + (true[:, None] > true).sum(axis=0), true[first] - true
-        groups = {"ours": found.could_be_first, "holm": holm(found.p_value)}
-        has_beta = true_beta and found.beta_low is not None
-        held.append(
-            {name: group[ranks == 1].all() for name, group in groups.items()}
-            | {f"{name} power": np.mean(~group[ranks > 1]) for name, group in groups.items() if not are_equal}
-            | {
-                "ranks": (found.rank_low <= ranks) & (ranks <= found.rank_high),
-                "scores": np.mean((found.score_low <= true) & (true <= found.score_high)),
-                "first": found.score_low[first] <= true[first] <= found.score_high[first],
-                "leads": np.delete(
-                    (found.difference_low <= leads) & (leads <= found.difference_high), first
-                ).mean(),
-            }
-            | ({"beta": found.beta_low <= true_beta <= found.beta_high} if has_beta else {})
-        )
-    names = {name for each in held for name in each}
-    return {name: np.min(np.mean([each[name] for each in held if name in each], axis=0)) for name in names}
+    true_beta = None if are_equal or "recall" in setting.name else midpoint(curves)
+    held = [promises_kept(trial, curves, true_beta) for trial in trials]
+    names = {name for kept in held for name in kept}
+    return {name: np.min(np.mean([kept[name] for kept in held if name in kept], axis=0)) for name in names}
 
 
 def row(setting, sets):
     fields = [measure_field(setting, *field, sets) for field in setting.fields()]
     cells = [setting.name, str(setting.methods), f"{setting.cases:,}"]
     for name in ("ours", "ranks", "scores", "first", "leads", "beta", "holm", "ours power", "holm power"):
-        shares = [100 * each[name] for each in fields if name in each]
+        shares = [100 * field[name] for field in fields if name in field]
         cells.append(f"{min(shares):.{0 if 'power' in name else 1}f}" if shares else "")
     return cells
 
 
-def study_row(methods, groups, sets):
-    """Equal methods, some of which vary far more from group to group than others."""
-    rng, held = np.random.default_rng([methods, groups]), []
+def study_row(name, draw, methods, sets):
+    """Mean ranks of equal methods."""
+    rng, held = np.random.default_rng([methods, GROUPS]), []
     for _ in range(sets):
-        rates = 0.5 + rng.uniform(-1, 1, (groups, methods)) * np.resize([0.1, 0.4], methods)
         boards = {
-            str(group): betastar.Leaderboard.from_precision_recall(each, each)
-            for group, each in enumerate(rates)
+            str(group): betastar.Leaderboard.from_precision_recall(rates, rates)
+            for group, rates in enumerate(draw(rng, GROUPS, methods))
         }
         test = betastar.study(boards, seed=rng).rank_test
         held.append([len(test.could_be_first) == methods, test.p_value > 0.05])
-    return [str(methods), str(groups), *(f"{100 * share:.1f}" for share in np.mean(held, axis=0))]
+    return [name, str(methods), *(f"{100 * share:.1f}" for share in np.mean(held, axis=0))]
 
 
 def runs_row(name, draw, methods, drop, sets):
@@ -235,12 +267,12 @@ def main(sets=1000, *words):
         "Leads",
         "β*",
     ]
-    rows = (row(each, int(sets)) for each in SETTINGS if is_wanted(each.name))
+    rows = (row(setting, int(sets)) for setting in SETTINGS if is_wanted(setting.name))
     table([*headings, "Holm's level", "Power", "Holm's power"], rows)
     if is_wanted("Study"):
         print()
-        rows = (study_row(*sizes, int(sets)) for sizes in ((2, 12), (6, 12), (30, 12)))
-        table(["Methods", "Groups", "Could be first", "No difference found"], rows)
+        rows = (study_row(*study, int(sets)) for study in STUDIES)
+        table(["Scores", "Methods", "Could be first", "No difference found"], rows)
     if is_wanted("Runs"):
         print()
         rows = (

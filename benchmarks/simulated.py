@@ -14,8 +14,8 @@ PRIOR = 0.3
 
 
 def noise(rng, methods, *shape):
-    shared, own = rng.standard_normal(shape, np.float32), rng.standard_normal((methods, *shape), np.float32)
-    return (shared + own) / 2**0.5
+    shared = rng.standard_normal(shape, np.float32)
+    return (shared + rng.standard_normal((methods, *shape), np.float32)) / 2**0.5
 
 
 def truth_of(rng, cases, prior=PRIOR):
@@ -53,9 +53,8 @@ def classes(rng, cases, skills, leans, *, shares, average="macro", **options):
 def images(rng, cases, skills, leans, *, average="samples", shares=(0.9,), **options):
     """Counts of pixels. Sizes vary widely, each class is in a share of the images, and 5% are missed."""
     shape = len(skills), cases * len(shares)
-    sizes = np.ceil(rng.lognormal(5, 1.2, shape[1])).astype(int) * (
-        rng.random(shape[1]) < np.tile(shares, cases)
-    )
+    sizes = np.ceil(rng.lognormal(5, 1.2, shape[1])).astype(int)
+    sizes[rng.random(shape[1]) >= np.tile(shares, cases)] = 0
     recall = 1 / (1 + np.exp((leans - skills)[:, None] - 0.7 * noise(rng, *shape)))
     tp = rng.binomial(sizes, recall) * (rng.random(shape) > 0.05)
     fp = rng.poisson(
@@ -106,6 +105,16 @@ def _of_dice(dice, sizes, **options):
     errors = (sizes - tp).ravel()
     table = betastar.CountTable.from_counts(method=method, case=case, tp=tp.ravel(), fp=errors, fn=errors)
     return betastar.rank(table, **options)
+
+
+def uneven_groups(rng, groups, methods, decimals=15):
+    """The scores of equal methods, some of which vary far more from group to group than others."""
+    return (0.5 + rng.uniform(-1, 1, (groups, methods)) * np.resize([0.1, 0.4], methods)).round(decimals)
+
+
+def copied_groups(rng, groups, methods):
+    """Two equal methods, one of which was entered many times."""
+    return rng.uniform(0.1, 0.9, (groups, 2)).repeat([methods - 1, 1], axis=1)
 
 
 def seeds(rng, runs, drops, spreads):

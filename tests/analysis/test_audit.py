@@ -37,15 +37,18 @@ def test_shares_and_ranks_at_any_beta(rows, beta):
 def test_any_score_is_placed_as_by_looking_at_each_pair(rows, random):
     values = [random.randint(-2, 3) for _ in rows]
     performances = list(map(naive.rates, rows))
-    own = {
-        each: mean(v for v, other in zip(values, performances, strict=True) if other == each)
-        for each in performances
+    by_performance = {
+        performance: mean(v for v, other in zip(values, performances, strict=True) if other == performance)
+        for performance in performances
     }
-    votes = [(own[two] > own[one]) + (own[two] == own[one]) / 2 for one, two in naive.contested(rows)]
-    agreed = [(low, high) for low, high in combinations(sorted(own), 2) if low[1] <= high[1]]
+    votes = [
+        (by_performance[two] > by_performance[one]) + (by_performance[two] == by_performance[one]) / 2
+        for one, two in naive.contested(rows)
+    ]
+    agreed = [(low, high) for low, high in combinations(sorted(by_performance), 2) if low[1] <= high[1]]
     found = audit(naive.board_of(rows), score=values)
     assert found.recall_share == (approx(mean(votes)) if votes else None)
-    assert found.reversed_pairs == sum(own[low] > own[high] for low, high in agreed)
+    assert found.reversed_pairs == sum(by_performance[low] > by_performance[high] for low, high in agreed)
 
 
 def test_iou_ranks_as_f1(cada):

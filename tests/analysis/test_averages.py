@@ -45,13 +45,16 @@ def test_the_verdict_is_the_naive_one(given):
         [naive_means.mean(row, twin.weights, q) for row in twin.rows], abs=1e-14
     )
     if plateau := verdict.optimum.plateau:
-        low, high, share = next(each for each in twin.plateaus() if each[0] < q < each[1])
+        low, high, share = next(span for span in twin.plateaus() if span[0] < q < span[1])
         assert (plateau.low**2, plateau.high**2, plateau.optimality) == approx(
             (low, high, 1 - abs(share - 0.5))
         )
-    for each in verdict.audits:
-        q = Fraction(each.beta) ** 2
-        assert (each.recall_share, each.reversed_pairs) == (approx(twin.share(q)), twin.reversed_pairs(q))
+    for audited in verdict.audits:
+        q = Fraction(audited.beta) ** 2
+        assert (audited.recall_share, audited.reversed_pairs) == (
+            approx(twin.share(q)),
+            twin.reversed_pairs(q),
+        )
     assert_first_places(verdict, twin)
     assert_leave_one_out(verdict, twin)
 
@@ -66,7 +69,7 @@ def assert_first_places(verdict, twin):
             if is_first
         ]
         expected += [(row + 1, approx(sqrt(run[0][0])), approx(sqrt(run[-1][1]))) for run in runs]
-    assert sorted((int(each.method), each.low, each.high) for each in verdict.winners) == expected
+    assert sorted((int(winner.method), winner.low, winner.high) for winner in verdict.winners) == expected
     for leader in verdict.leaders:
         places = [ranks[int(leader.method) - 1] for *_, ranks in tables]
         assert (leader.best_rank, leader.worst_rank) == (min(places), max(places))
@@ -121,12 +124,12 @@ def test_hundreds_of_methods_with_one_part():
 def test_pairs_that_cross_more_than_once():
     assert board_of(THREE_TIMES).family.crossings.turns.tolist() == [1, -1, 1]
     verdict = rank(board_of(TWICE))
-    assert (verdict.optimum.contested_pairs, [each.method for each in verdict.winners]) == (
+    assert (verdict.optimum.contested_pairs, [winner.method for winner in verdict.winners]) == (
         0,
         ["1", "2", "1"],
     )
     assert (verdict.audit("F1").reversed_pairs, verdict.audit("F1").tau_recall) == (1, -1)
-    assert [each.method for each in rank(board_of(TOUCHING)).winners] == ["1"]
+    assert [winner.method for winner in rank(board_of(TOUCHING)).winners] == ["1"]
 
 
 @pytest.mark.parametrize("scale", [10**6, 10**8])
@@ -182,14 +185,19 @@ def test_what_is_drawn_agrees_with_the_verdict():
     ranks, taus = path.ranks_along(board, rows, betas), path.correlations_along(board, betas)
     for place, beta in enumerate(betas):
         verdict, q = rank(board, at=beta), beta**2
-        stepped = [own[starts.searchsorted(beta) - 1] for starts, own in path.rank_steps(board, rows)]
+        stepped = [
+            ranks_of_row[starts.searchsorted(beta) - 1]
+            for starts, ranks_of_row in path.rank_steps(board, rows)
+        ]
         assert stepped == ranks[:, place].tolist() == verdict.ranking.ranks[rows].tolist()
         assert (taus[0][place], taus[1][place]) == (
             verdict.published.tau_precision,
             verdict.published.tau_recall,
         )
         curves = path.curves(board, rows)
-        scores = [each["start"] + np.dot(each["heights"], q / np.add(q, each["centres"])) for each in curves]
+        scores = [
+            curve["start"] + np.dot(curve["heights"], q / np.add(q, curve["centres"])) for curve in curves
+        ]
         assert scores == approx(verdict.ranking.scores[rows])
         assert rank(board.take(rows), at=beta).ranking.scores == approx(scores)
     for beta, height in zip(*path.swap_points(board, rows), strict=True):

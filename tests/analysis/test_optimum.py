@@ -35,7 +35,7 @@ def test_the_optimum_and_its_ranking_are_the_naive_ones(rows):
         q = Fraction(str(verdict.beta)) ** 2
         assert verdict.beta == naive.published(rows)
         assert verdict.ranking.ranks.tolist() == naive.ranks(rows, q)
-        low, high, _ = next(each for each in naive.plateaus(rows) if each[0] < q < each[1])
+        low, high, _ = next(span for span in naive.plateaus(rows) if span[0] < q < span[1])
     if plateau := verdict.optimum.plateau:
         assert (plateau.low, plateau.high) == (sqrt(low), sqrt(high))
 
@@ -48,7 +48,7 @@ def test_the_beta_to_publish_is_the_shortest_that_is_good_enough(methods, larges
         beta, span = published_beta(Swaps(naive.board_of(rows).family.swaps.lines, list_up_to=list_up_to))
         assert beta == naive.published(rows)
         assert (span.low, span.high) in [
-            each[:2] for each in naive.plateaus(rows) if each[0] < beta**2 < each[1]
+            span[:2] for span in naive.plateaus(rows) if span[0] < beta**2 < span[1]
         ]
 
 
@@ -92,7 +92,7 @@ def test_order_copies_and_scale_change_nothing(rows, random):
         tuple(scale * count for count in row) for row in rows * 2 for scale in [random.randint(1, 10**9)]
     ]
     random.shuffle(changed)
-    before, after = (asdict(optimal_beta(naive.board_of(each))) for each in (rows, changed))
+    before, after = (asdict(optimal_beta(naive.board_of(counts))) for counts in (rows, changed))
     assert before | {"methods": 0} == after | {"methods": 0}
 
 
@@ -133,5 +133,5 @@ def test_scikit_learn_reproduces_the_scores(cada):
 def test_no_contested_pair_is_a_result(rows):
     verdict = rank(naive.board_of(rows), recall_share=0.3)
     assert (verdict.optimum.beta, verdict.beta) == (None, 1)
-    assert {(each.recall_share, each.optimality) for each in verdict.audits} == {(None, 1)}
+    assert {(audited.recall_share, audited.optimality) for audited in verdict.audits} == {(None, 1)}
     assert re.search("only method|every β", " ".join(str(verdict).split()))

@@ -37,7 +37,7 @@ def test_the_weight_its_ranking_and_the_distance(rows):
     assert verdict.roc.sensitivity_weight == (approx(median(odds) / (1 + median(odds))) if odds else None)
     weight = Fraction(str(verdict.roc.published_weight))
     scores = [(1 - weight) * specificity + weight * sensitivity for specificity, sensitivity in points]
-    ranks = [1 + sum(other > own for other in scores) for own in scores]
+    ranks = [1 + sum(other > score for other in scores) for score in scores]
     assert verdict.roc.ranking.ranks.tolist() == ranks
     assert len(set(scores)) == len(set(points))
     both = combinations(set(zip(ranks, verdict.ranking.ranks.tolist(), strict=True)), 2)

@@ -23,7 +23,7 @@ def test_winners_and_rank_ranges(rows):
     ):
         spans = list(run)
         expected += [(str(row + 1), sqrt(spans[0][0]), sqrt(spans[-1][1])) for row in firsts]
-    assert [(each.method, each.low, each.high) for each in verdict.winners] == expected
+    assert [(winner.method, winner.low, winner.high) for winner in verdict.winners] == expected
     assert verdict.leaders
     for leader in verdict.leaders:
         places = [ranks[int(leader.method) - 1] for *_, ranks in tables]
@@ -35,9 +35,9 @@ def test_winners_and_leaders_of_a_long_front(curve):
     rng, steps = np.random.default_rng(0), np.arange(1, 10_500)
     fp, fn = 10**5 * steps, curve * 10**9 // steps + 10**5 * (steps[::-1] + rng.integers(0, 2, len(steps)))
     verdict = rank(Leaderboard.from_counts(tp=np.full(len(steps), 10**9), fp=fp, fn=fn))
-    ends = np.array([each.low for each in verdict.winners]) ** 2
+    ends = np.array([winner.low for winner in verdict.winners]) ** 2
     inside = np.append((ends[1:] + ends[:-1]) / 2, 2 * ends[-1])
-    assert [each.method for each in verdict.winners] == [str(1 + (fp + q * fn).argmin()) for q in inside]
+    assert [winner.method for winner in verdict.winners] == [str(1 + (fp + q * fn).argmin()) for q in inside]
     row = int(verdict.leaders[0].method) - 1
     rise, run = fp - fp[row], fn[row] - fn
     swaps = np.unique(rise[rise * 1.0 * run > 0] / run[rise * 1.0 * run > 0])

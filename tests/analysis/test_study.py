@@ -40,7 +40,7 @@ def test_mean_ranks_use_the_groups_that_everyone_entered():
 
     found = study({"one": board("abc"), "two": board("bca"), "short": board("ca")})
     assert found.complete_groups == 2
-    assert [(each.method, each.mean_rank) for each in found.mean_ranks] == [("b", 1.5), ("a", 2), ("c", 2.5)]
+    assert [(mean.method, mean.mean_rank) for mean in found.mean_ranks] == [("b", 1.5), ("a", 2), ("c", 2.5)]
     assert found.summary.pooled_beta is None
 
 

@@ -32,7 +32,7 @@ def precise_share(name, q, p):
 def test_against_mpmath_at_extreme_priors(name, prior):
     found = theory(name, prior, betas=[1e-3, 500])
     with mpmath.workdps(60 if name != "above-no-skill" else 20):
-        for beta, share in [(found.beta, 0.5), *((each.beta, each.recall_share) for each in found.audits)]:
+        for beta, share in [(found.beta, 0.5), *((audit.beta, audit.recall_share) for audit in found.audits)]:
             assert share == approx(
                 float(precise_share(name, mpmath.mpf(beta) ** 2, mpmath.mpf(prior))), abs=1e-12
             )
@@ -55,8 +55,9 @@ def test_the_engine_agrees_on_a_sample(name, prior):
     found = optimal_beta(board)
     assert found.beta == approx(expected.beta, rel=0.02)
     assert found.tau_precision_recall == approx(expected.tau_precision_recall, abs=0.01)
-    for each in expected.audits:
-        assert vars(audit(board, each.beta)) | {"label": each.label} == approx(vars(each), abs=0.01)
+    for in_theory in expected.audits:
+        sampled = vars(audit(board, in_theory.beta)) | {"label": in_theory.label}
+        assert sampled == approx(vars(in_theory), abs=0.01)
 
 
 def test_the_papers_priors_for_f1():
@@ -73,7 +74,7 @@ def test_many_priors_at_once():
 
 def test_the_ends_of_the_path():
     audits = theory("near-oracle", 0.3, betas=[0, 1e200, inf]).audits[3:6]
-    assert [each.recall_share for each in audits] == [0, 1, 1]
+    assert [audit.recall_share for audit in audits] == [0, 1, 1]
 
 
 @pytest.mark.parametrize(

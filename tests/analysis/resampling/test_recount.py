@@ -54,7 +54,7 @@ def test_labels(average, clusters, as_cells):
         assert drawn[method, draw] == approx(by_scikit_learn(truth[rows], guess[rows], average))
         assert halved.scores[method, draw] == approx(by_scikit_learn(truth[half], guess[half], average))
         pair = np.where(half, guess, guesses[1]), np.where(half, guesses[1], guess)
-        ours, theirs = (by_scikit_learn(truth, each, average) for each in pair)
+        ours, theirs = (by_scikit_learn(truth, swapped, average) for swapped in pair)
         assert halved.leads[method, draw] == approx(ours - theirs)
 
 
@@ -80,7 +80,8 @@ def test_cases_with_the_same_counts_are_one_kind():
     truth, *guesses = np.random.default_rng(2).random((4, 100_000)) < 0.3
     labels = CaseLabels(truth, guesses)
     kinds = [
-        recount_of(leaderboards(CountTable(NAMES, each))).patterns for each in (labels, labels.as_cells())
+        recount_of(leaderboards(CountTable(NAMES, outcomes))).patterns
+        for outcomes in (labels, labels.as_cells())
     ]
     sizes = np.unique([truth, *guesses], axis=1, return_counts=True)[1]
     assert kinds[0].sizes.tolist() == kinds[1].sizes.tolist()
@@ -89,11 +90,11 @@ def test_cases_with_the_same_counts_are_one_kind():
 
 def flagged_at_chosen(truth, scores, min_recall):
     """By trying every positive's score, the strictest first."""
-    flags = [scores >= each for each in np.unique(scores[truth])[::-1]]
+    flags = [scores >= threshold for threshold in np.unique(scores[truth])[::-1]]
     if min_recall is None:
-        return max(flags, key=lambda each: (each & truth).sum() / (each.sum() + truth.sum()))
-    enough = [each for each in flags if each[truth].mean() >= min_recall]
-    return min(enough, key=lambda each: ((each & ~truth).sum(), -each.sum()))
+        return max(flags, key=lambda flagged: (flagged & truth).sum() / (flagged.sum() + truth.sum()))
+    enough = [flagged for flagged in flags if flagged[truth].mean() >= min_recall]
+    return min(enough, key=lambda flagged: ((flagged & ~truth).sum(), -flagged.sum()))
 
 
 def table_of_scores(truth, scores, min_recall, class_, decides=None):
@@ -102,7 +103,7 @@ def table_of_scores(truth, scores, min_recall, class_, decides=None):
             np.arange(len(truth)), class_, of[method], truth * 1, ~truth * 1, truth * 1
         )
 
-    flags = np.array([flagged_at_chosen(truth, each, min_recall) for each in scores])
+    flags = np.array([flagged_at_chosen(truth, values, min_recall) for values in scores])
     outcomes = CaseLabels(truth * (class_ + 1), list(flags * (class_ + 1)), class_.max() + 1)
     choice = ThresholdChoice(min_recall, 1.0, steps(scores), None if decides is None else steps(decides))
     return CountTable(NAMES, outcomes, tuple("xy"[: class_.max() + 1]), choice=choice)
@@ -111,7 +112,7 @@ def table_of_scores(truth, scores, min_recall, class_, decides=None):
 def score_of(truth, flags, class_, average):
     if average == "samples":
         return np.mean(truth == flags)
-    parts = [class_ == each for each in np.unique(class_[truth])] if average == "macro" else [...]
+    parts = [class_ == label for label in np.unique(class_[truth])] if average == "macro" else [...]
     return np.mean([fbeta_score(truth[rows], flags[rows], beta=BETA) for rows in parts])
 
 

@@ -32,7 +32,7 @@ def table_of(truth, guesses, **more):
 
 
 def arrays(verdict):
-    return np.array([each for each in vars(verdict.bootstrap).values() if isinstance(each, np.ndarray)])
+    return np.array([value for value in vars(verdict.bootstrap).values() if isinstance(value, np.ndarray)])
 
 
 @pytest.mark.parametrize("at", [None, 0.5, inf])
@@ -41,8 +41,8 @@ def test_the_bootstrap_against_a_plain_loop(cases, methods, scale, at):
     rng = np.random.default_rng(cases)
     truth = np.arange(cases)[:, None] % 4 == 0
     flagged = rng.normal(truth, size=(cases, methods)) > rng.uniform(0, 1.5, methods)
-    each = scale * np.int64([truth & flagged, ~truth & flagged, truth & ~flagged])
-    table = CountTable(tuple(map(str, range(methods))), CellCounts.dense(Counts(*each)))
+    by_case = scale * np.int64([truth & flagged, ~truth & flagged, truth & ~flagged])
+    table = CountTable(tuple(map(str, range(methods))), CellCounts.dense(Counts(*by_case)))
     verdict = rank(table, resamples=60, seed=3, confidence=0.8, at=at)
     found, q = verdict.bootstrap, inf if at == inf else Fraction(str(verdict.beta)) ** 2
     betas, tables = [], []
@@ -50,13 +50,15 @@ def test_the_bootstrap_against_a_plain_loop(cases, methods, scale, at):
         Patterns.of(table).of_case
     ].T:
         assert weights.sum() == cases
-        if (rows := (weights @ each).T)[:, [0, 2]].any():
+        if (rows := (weights @ by_case).T)[:, [0, 2]].any():
             betas += filter(None, [naive.beta(rows)])
             tables.append(naive.ranks(rows, q))
     assert found.without_beta == 60 - len(betas)
     ends = [*np.quantile(betas, [0.1, 0.9]), *filter(None, [verdict.optimum.beta])] if betas else []
     assert [found.beta_low, found.beta_high] == approx([min(ends, default=None), max(ends, default=None)])
-    assert found.win_share == approx(np.mean([np.equal(each, 1) / each.count(1) for each in tables], axis=0))
+    assert found.win_share == approx(
+        np.mean([np.equal(table, 1) / table.count(1) for table in tables], axis=0)
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -66,12 +68,12 @@ def test_p_values_are_those_of_the_exact_permutation_test(seed):
 
     def lead(one, other, axis):
         return np.subtract(
-            *(5 * (each @ truth) / (each.sum(axis) + 4 * truth.sum()) for each in (one, other))
+            *(5 * (flags @ truth) / (flags.sum(axis) + 4 * truth.sum()) for flags in (one, other))
         )
 
     first, *others = (list(guesses.values())[row] * 1 for row in verdict.ranking.order)
-    tests = [stats.permutation_test((first, each), lead, permutation_type="samples") for each in others]
-    expected = [np.nan, *(each.pvalue for each in tests)]
+    tests = [stats.permutation_test((first, rival), lead, permutation_type="samples") for rival in others]
+    expected = [np.nan, *(test.pvalue for test in tests)]
     assert verdict.bootstrap.p_value[verdict.ranking.order] == approx(expected, nan_ok=True)
 
 
@@ -86,8 +88,10 @@ def test_for_recall_it_is_mcnemars_test(only_a, only_b):
 
 @pytest.mark.parametrize(("found", "positives"), [(40, 40), (37, 40), (0, 25), (300, 500)])
 def test_the_interval_for_a_recall_is_near_clopper_and_pearsons(found, positives):
-    own = rank_labels(np.ones(positives, int), np.arange(positives) < found, at=inf, resamples=4000).bootstrap
-    assert (own.score_low[0], own.score_high[0]) == approx(
+    alone = rank_labels(
+        np.ones(positives, int), np.arange(positives) < found, at=inf, resamples=4000
+    ).bootstrap
+    assert (alone.score_low[0], alone.score_high[0]) == approx(
         tuple(stats.binomtest(found, positives).proportion_ci()), abs=0.015
     )
 
@@ -137,11 +141,11 @@ def test_methods_far_behind_do_not_shield_the_runner_up():
 
 def test_copies_within_a_cluster_add_nothing():
     truth, guesses = labels_of(24, [2.5, 1.5])
-    copies = table_of(truth.repeat(40), {name: each.repeat(40) for name, each in guesses.items()})
+    copies = table_of(truth.repeat(40), {name: guess.repeat(40) for name, guess in guesses.items()})
     once, clustered = table_of(truth, guesses), replace(copies, clusters=np.arange(24).repeat(40))
-    verdicts = [rank(each, at=1, resamples=5000) for each in (once, clustered, copies)]
+    verdicts = [rank(table, at=1, resamples=5000) for table in (once, clustered, copies)]
     assert verdicts[0].bootstrap.p_value == approx(verdicts[1].bootstrap.p_value, abs=0.03, nan_ok=True)
-    assert [len(each.could_be_first) for each in verdicts] == [2, 2, 1]
+    assert [len(verdict.could_be_first) for verdict in verdicts] == [2, 2, 1]
     assert "960 cases in 24 whole clusters" in betastar.render(verdicts[1], "markdown")
 
 
@@ -225,7 +229,7 @@ def test_p_values_count_the_draws_that_are_not_kept(monkeypatch):
 
 def test_classes_share_their_draws(monkeypatch):
     truth, *guesses = np.random.default_rng(0).integers(5, size=(3, 80))
-    alone = rank_labels(truth == 3, {row: each == 3 for row, each in enumerate(guesses)}, resamples=4999)
+    alone = rank_labels(truth == 3, {row: guess == 3 for row, guess in enumerate(guesses)}, resamples=4999)
     calls, heads = [], draws._heads
     monkeypatch.setattr(draws, "_heads", lambda *given: calls.append(1) or heads(*given))
     study = rank_labels(truth, dict(enumerate(guesses)), each_class=True, resamples=4999)
@@ -246,7 +250,7 @@ def test_what_is_said_and_recorded():
 
 
 def study_of(precisions):
-    boards = (Leaderboard.from_precision_recall(each, each, names="abcd") for each in precisions)
+    boards = (Leaderboard.from_precision_recall(row, row, names="abcd") for row in precisions)
     return betastar.study(dict(enumerate(boards)))
 
 
@@ -286,7 +290,7 @@ def test_equal_methods_are_seldom_told_apart(chosen):
             verdict = betastar.rank_scores(truth, scores, choose="best-f", resamples=99, seed=rng).board
         else:
             verdict = rank_labels(
-                truth, {row: each > 1 for row, each in scores.items()}, resamples=99, seed=rng
+                truth, {row: values > 1 for row, values in scores.items()}, resamples=99, seed=rng
             )
         all_left.append(len(verdict.could_be_first) == 6)
     assert np.mean(all_left) >= 0.9

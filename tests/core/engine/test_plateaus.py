@@ -17,10 +17,10 @@ def test_a_share_that_rises_and_falls(total, digits):
     betas = np.sort(rng.integers(1, 3 * 10**digits, (boards, len(turns))))
     walks = np.cumsum([[0, *rng.permutation(turns)] for _ in range(boards)], axis=1).clip(0, total)
     plateaus = Plateaus((betas / 10**digits) ** 2, walks, np.full(boards, total), 1e-10)
-    for own, walk, median, published in zip(
+    for of_board, walk, median, published in zip(
         betas, walks, plateaus.median(), plateaus.published(), strict=True
     ):
-        ends = [Fraction(0), *(Fraction(int(beta), 10**digits) ** 2 for beta in own), inf]
+        ends = [Fraction(0), *(Fraction(int(beta), 10**digits) ** 2 for beta in of_board), inf]
         every = zip(ends, ends[1:], (Fraction(int(passed), total) for passed in walk), strict=False)
         spans = [(low, high, share) for low, high, share in every if low < high]
         reached = min(low for low, _, share in spans if share >= 0.5)

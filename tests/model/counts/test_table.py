@@ -24,9 +24,9 @@ def sets(labels):
 def in_long_form(labels, **more):
     rows = [
         (f"m{method}", case, CLASSES[class_], true * said, (1 - true) * said, true * (1 - said))
-        for method, each in enumerate(labels.predicted)
+        for method, guess in enumerate(labels.predicted)
         for (case, class_), true in np.ndenumerate(sets(labels.truth))
-        if (said := sets(each[[case]])[0, class_]) or true or not class_
+        if (said := sets(guess[[case]])[0, class_]) or true or not class_
     ]
     columns = dict(zip(["method", "case", "class_", "tp", "fp", "fn"], zip(*rows, strict=True), strict=True))
     return CountTable.from_counts(**columns, **{name: of(columns) for name, of in more.items()})
@@ -34,14 +34,18 @@ def in_long_form(labels, **more):
 
 def test_counts_by_class_are_scikit_learns(labels):
     found = labels.by_class()
-    for method, each in enumerate(labels.predicted):
-        expected = multilabel_confusion_matrix(labels.truth, each, labels=[1, 2, 3, 4]).reshape(4, 4)
+    for method, guess in enumerate(labels.predicted):
+        expected = multilabel_confusion_matrix(labels.truth, guess, labels=[1, 2, 3, 4]).reshape(4, 4)
         assert (expected == np.array([found.tn, found.fp, found.fn, found.tp])[..., method].T).all()
 
 
 def test_labels_and_cells_hold_the_same(labels):
     rows = np.array([7, 3, 250, 11])
-    for change in (lambda each: each, lambda each: each.of_cases(rows), lambda each: each.of_class(2)):
+    for change in (
+        lambda outcomes: outcomes,
+        lambda outcomes: outcomes.of_cases(rows),
+        lambda outcomes: outcomes.of_class(2),
+    ):
         one, other = change(labels), change(labels.as_cells())
         for way in ("by_class", "by_case"):
             for name, counts in getattr(other, way)().columns().items():
@@ -52,8 +56,8 @@ def test_labels_and_cells_hold_the_same(labels):
 def test_averages_are_scikit_learns(labels, average):
     more = {"zero_division": 1} if average == "samples" else {}
     expected = [
-        fbeta_score(sets(labels.truth), sets(each), beta=0.7, average=average, **more)
-        for each in labels.predicted
+        fbeta_score(sets(labels.truth), sets(guess), beta=0.7, average=average, **more)
+        for guess in labels.predicted
     ]
     for table in (CountTable(("m0", "m1"), labels, CLASSES), in_long_form(labels)):
         assert betastar.rank(table, average=average, at=0.7).ranking.scores == pytest.approx(expected)
@@ -63,7 +67,7 @@ def test_macro_rates_are_the_mean_precision_and_recall(labels):
     board = betastar.rank(in_long_form(labels), average="macro-rates").board
     for rates, score in ((board.precision, precision_score), (board.recall, recall_score)):
         assert rates == pytest.approx(
-            [score(sets(labels.truth), sets(each), average="macro") for each in labels.predicted]
+            [score(sets(labels.truth), sets(guess), average="macro") for guess in labels.predicted]
         )
 
 
