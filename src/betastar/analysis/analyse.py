@@ -37,6 +37,7 @@ def analyse_units(tables: CountTables, options: RankOptions) -> UnitRanking:
     notes = list(tables.notes)
     asks_for_classes = options.each_class or options.average in OVER_CLASSES
     has_classes = any(table.classes for table in tables.values())
+    only_iou = [name for name in options.scores if name.casefold() == "iou"]
     for unit, table in tables.items():
         # A unit that only tells positive from negative stays pooled, beside one that has the classes.
         stays_pooled = asks_for_classes and has_classes and not table.classes
@@ -45,7 +46,9 @@ def analyse_units(tables: CountTables, options: RankOptions) -> UnitRanking:
         except NoPositivesError:
             units[unit] = None
             continue
-        possible = options if _has_negatives(boards) else _without_negatives(options)
+        possible = options
+        if not _has_negatives(boards):
+            possible = replace(options, roc=False, scores=only_iou)
         if possible != options:
             notes.append(
                 f"By {unit}, {option('roc')} and scores that use TN are left out, for lack of negatives."
@@ -82,7 +85,3 @@ def _without_classes(options: RankOptions) -> RankOptions:
     if options.average in OVER_CLASSES:
         return replace(options, average=None, empty=None)
     return replace(options, each_class=False)
-
-
-def _without_negatives(options: RankOptions) -> RankOptions:
-    return replace(options, roc=False, scores=[name for name in options.scores if name.casefold() == "iou"])

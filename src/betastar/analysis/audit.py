@@ -1,12 +1,12 @@
 """Where does a score's ranking stand between precision and recall?"""
 
 from fractions import Fraction
-from math import inf, sqrt
+from math import comb, inf, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from betastar.analysis.optimum import count_pairs, optimality
+from betastar.analysis.optimum import count_distinct, optimality
 from betastar.analysis.scores import all_counts, built_in_score, has_tn
 from betastar.core.arrays import Array, Floats, Ints
 from betastar.core.engine.decimals import as_typed
@@ -46,7 +46,10 @@ def audit(
     if beta is not None:
         return audit_weight(board, f"F{typed(beta)}", board.family.squared(check_beta(beta)), float(beta))
     if recall_share is not None:
-        return _audit_target(board, recall_share)
+        check_recall_share(recall_share)
+        if not board.family.contested:
+            return _on_board(board, "target", None, Sides(0, 0))
+        return audit_weight(board, "target", board.family.quantile(as_typed(recall_share)))
     if isinstance(score, str):
         return audit_values(board, score, built_in_score(board, score))
     return audit_values(board, "score", np.asarray(score))
@@ -90,25 +93,19 @@ def check_recall_share(share: float) -> None:
         raise InputError(f"The recall share is {share:g}. Give a number from 0 to 1, such as 0.8.")
 
 
-def _audit_target(board: Leaderboard, share: float) -> Audit:
-    check_recall_share(share)
-    if not board.family.contested:
-        return _on_board(board, "target", None, Sides(0, 0))
-    return audit_weight(board, "target", board.family.quantile(as_typed(share)))
-
-
 def _on_board(board: Leaderboard, label: str, beta: float | None, sides: Sides) -> Audit:
     contested = board.family.contested
     share = sides.with_recall / contested if contested else None
     to_precision, to_recall = (
-        1 - 2 * distance if count_pairs(board) else None for distance in distances(board, sides)
+        1 - 2 * distance if count_distinct(board) > 1 else None for distance in distances(board, sides)
     )
     return Audit(label, beta, share, optimality(share), to_precision, to_recall, sides.reversed_pairs)
 
 
 def distances(board: Leaderboard, sides: Sides) -> tuple[float, float]:
     """Kendall's distances to the precision ranking and to the recall ranking, as shares of all pairs."""
-    pairs, with_precision = max(count_pairs(board), 1), board.family.contested - sides.with_recall
+    pairs = max(comb(count_distinct(board), 2), 1)
+    with_precision = board.family.contested - sides.with_recall
     return (sides.with_recall + sides.reversed_pairs) / pairs, (with_precision + sides.reversed_pairs) / pairs
 
 

@@ -22,8 +22,9 @@ def optimal_beta(board: Leaderboard) -> Optimum:
     (2, 0.761, 0.7)
     """
     check_is_board(board)
-    family, pairs = board.family, count_pairs(board)
-    sizes = len(board), _count_distinct(board), pairs, family.contested
+    family, distinct = board.family, count_distinct(board)
+    pairs = comb(distinct, 2)
+    sizes = len(board), distinct, pairs, family.contested
     tau = 1 - 2 * family.contested / pairs if pairs else None
     if not family.contested:
         return Optimum(*sizes, tau)
@@ -41,10 +42,6 @@ def optimality(recall_share: float | None) -> float:
     return 1.0 if recall_share is None else 1 - abs(recall_share - 0.5)
 
 
-def _count_distinct(board: Leaderboard) -> int:
+def count_distinct(board: Leaderboard) -> int:
     """Entries with one precision and recall count once, and so do all that found nothing."""
     return len(board.family) if board.found_something.all() else len(board.family) + 1
-
-
-def count_pairs(board: Leaderboard) -> int:
-    return comb(_count_distinct(board), 2)

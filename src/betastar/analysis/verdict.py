@@ -15,7 +15,7 @@ from betastar.analysis.roc import roc_balance
 from betastar.analysis.runs import run_scores
 from betastar.core.grouping import group_by
 from betastar.model.leaderboard import Leaderboard
-from betastar.model.results.optimum import Audit, Optimum
+from betastar.model.results.optimum import Audit
 from betastar.model.results.verdict import Leader, Ranking, Verdict, Winner
 
 USUAL_BETAS = 1.0, 0.5, 2.0
@@ -25,7 +25,10 @@ LEADERS = 10
 def verdict_of(board: Leaderboard, options: RankOptions) -> Verdict:
     fixed, resampler = _fixed_beta(board, options), options.resampler
     optimum = optimal_beta(board)
-    beta = _fair_beta(optimum) if fixed is None else fixed
+    beta = fixed
+    if beta is None:
+        # If no pair is contested there is nothing to weigh, and F1 serves.
+        beta = optimum.plateau.beta if optimum.plateau else 1.0
     ranking = ranking_at(board, beta)
     if resampler or board.runs:
         # By name, so that the order of the methods changes no test.
@@ -48,11 +51,6 @@ def verdict_of(board: Leaderboard, options: RankOptions) -> Verdict:
         bootstrap=resampler.resample(board, ranking, beta, optimum.beta) if resampler else None,
         runs=run_scores(board, ranking, beta, options.confidence),
     )
-
-
-def _fair_beta(optimum: Optimum) -> float:
-    """The plainest β that ranks midway. If no pair is contested there is nothing to weigh, and F1 serves."""
-    return optimum.plateau.beta if optimum.plateau else 1.0
 
 
 def _fixed_beta(board: Leaderboard, options: RankOptions) -> float | None:

@@ -240,8 +240,7 @@ class RunTable:
         )
 
     def _folds_in_a_repeat(self, grid: Ints) -> int:
-        repeats = self._run[grid.max(axis=(1, 2))]
-        return int(np.unique(repeats, return_counts=True)[1].max()) if self._kind == "folds" else 1
+        return int(np.bincount(self._run[grid.max(axis=(1, 2))]).max()) if self._kind == "folds" else 1
 
     def _mean_scores(self, grid: Ints) -> Iterator[tuple[str, Floats]]:
         for heading, column in self._rows.scores.items():

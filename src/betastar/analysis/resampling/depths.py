@@ -6,7 +6,6 @@ its own method flags before it. That is its rank, from the top.
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -80,15 +79,6 @@ class Scale(NamedTuple):
         return self.scores.searchsorted(scores, side="right")
 
 
-class HalfCounts(NamedTuple):
-    """Running counts of the first method and a rival."""
-
-    rival_on_half: Floats
-    first_swapped: Floats
-    """On all cases, once the two have swapped their results on the half."""
-    rival_swapped: Floats
-
-
 class RunningCounts:
     """The TP and FP of one or two methods at each of some depths, as (depths, parts, 2, draws)."""
 
@@ -106,16 +96,12 @@ class RunningCounts:
         (counts,) = self._running(self._sums(weights))
         return np.asarray(counts)
 
-    def halved(self, heads: Array) -> HalfCounts:
-        """Of the first method and a rival."""
+    def halved(self, heads: Array) -> tuple[Floats, Floats, Floats]:
+        """A rival's on a half; then the first method's and the rival's on all, with that half swapped."""
         first_on_half, rival_on_half = self._running(self._sums(heads))
-        first, rival = self._in_test_set
+        first, rival = self._running(self._sums.total.copy())
         gained = rival_on_half - first_on_half
-        return HalfCounts(rival_on_half, first + gained, rival - gained)
-
-    @cached_property
-    def _in_test_set(self) -> Floats:
-        return self._running(self._sums.total.copy())
+        return rival_on_half, first + gained, rival - gained
 
     def _running(self, sums: Floats) -> Floats:
         """Added up in place, and with the methods first."""

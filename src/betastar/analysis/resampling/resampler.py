@@ -1,16 +1,19 @@
 """From a leaderboard and its cases to all that resampling shows of it."""
 
 from functools import cache, lru_cache
+from math import inf
 from typing import Any
 
 import numpy as np
 
-from betastar.analysis.resampling.bootstrap import bootstrap
+from betastar.analysis.resampling.boards import SAME_SCORE
 from betastar.analysis.resampling.draws import Draws
+from betastar.analysis.resampling.optima import optimal_betas
 from betastar.analysis.resampling.patterns import Patterns
 from betastar.analysis.resampling.recount import CaseMeans, ClassTotals, Recount
 from betastar.analysis.resampling.significance import significance
 from betastar.analysis.resampling.thresholds import ChosenAnew
+from betastar.core.arrays import Floats
 from betastar.errors import InputError
 from betastar.model.averaging import MEANS_OF_CASES
 from betastar.model.counts.outcomes import CaseLabels, Outcomes
@@ -33,20 +36,30 @@ class Resampler:
     def resample(
         self, board: Leaderboard, ranking: Ranking, beta: float, midpoint: float | None
     ) -> Bootstrap:
-        """`ranking` is the board's at `beta`, and `midpoint` its β*."""
+        """`ranking` is the board's at `beta`, and `midpoint` its β*, which the interval for β* will hold."""
         recount = self.recount(board, beta, int(ranking.order[0]))
-        draws = self._draws_for(recount.patterns)
+        if self._draws is None or not np.array_equal(self._draws.sizes, recount.patterns.sizes):
+            self._draws = Draws(recount.patterns.sizes, self.resamples, self.seed)
         # On a busy machine, BLAS threads wait for one another far longer than these products take.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            drawn = bootstrap(recount, draws, self.confidence, midpoint)
-            tested = significance(recount, draws, ranking, self.confidence)
+            betas, win_share = _bootstrap(recount, self._draws)
+            tested = significance(recount, self._draws, ranking, self.confidence)
+        low = high = None
+        if len(betas):
+            tail = _tail(recount, self.confidence)
+            # Rounded, since the last digits follow the order of the methods.
+            low, high = (float(f"{end:.10g}") for end in np.quantile(betas, [tail, 1 - tail]))
+            low, high = min(low, midpoint or inf), max(high, midpoint or 0)
         return Bootstrap(
             resamples=self.resamples,
             seed=self.seed,
             confidence=self.confidence,
             clusters=None if recount.origin.table.clusters is None else len(recount.patterns),
             unseen_share=None if tested.could_be_first.all() else _unseen_share(recount, self.confidence),
-            **drawn._asdict(),
+            without_beta=self.resamples - len(betas),
+            beta_low=low,
+            beta_high=high,
+            win_share=win_share,
             **tested._asdict(),
         )
 
@@ -75,10 +88,37 @@ class Resampler:
             return CaseMeans(origin, patterns, beta, first)
         return ClassTotals(origin, patterns, beta, first)
 
-    def _draws_for(self, patterns: Patterns) -> Draws:
-        if self._draws is None or not np.array_equal(self._draws.sizes, patterns.sizes):
-            self._draws = Draws(patterns.sizes, self.resamples, self.seed)
-        return self._draws
+
+def _bootstrap(recount: Recount, draws: Draws) -> tuple[Floats, Floats]:
+    """Over draws with replacement: the β* of those that have one, and each method's share of wins."""
+    betas, wins = [], np.zeros(recount.methods)
+    for weights in draws.with_replacement(recount.at_once):
+        boards = recount.drawn(weights).pooled_if_rates()
+        tp, fp, fn = (counts.transpose(2, 0, 1) for counts in (boards.tp, boards.fp, boards.fn))
+        optimal = optimal_betas(tp, fp, fn, boards.weights.T, boards.dilutions)
+        betas.append(optimal[~np.isnan(optimal)])
+        # A draw with nothing to find scores NaN, and so has no winner.
+        scores = boards.scores(recount.beta)
+        is_first = scores >= scores.max(axis=0) - SAME_SCORE
+        wins += is_first @ (1 / is_first.sum(axis=0).clip(1))
+    if not wins.any():
+        raise InputError(f"None of the {draws.resamples} resamples holds a positive case. Ask for more.")
+    return np.concatenate(betas), (wins / wins.sum()).round(12)
+
+
+def _tail(recount: Recount, confidence: float) -> float:
+    """Percentiles of a few clusters are too narrow, so they are taken as far out as Student's interval."""
+    tail = (1 - confidence) / 2
+    if recount.origin.table.clusters is None:
+        return tail
+    from scipy.special import ndtr, stdtrit
+
+    sizes = np.bincount(recount.patterns.of_case).astype(float)
+    # Uneven clusters are worth fewer even ones.
+    clusters = sizes.sum() ** 2 / (sizes @ sizes)
+    if clusters <= 2:
+        return 0
+    return float(ndtr(stdtrit(clusters - 1, tail) / np.sqrt(1 - 1 / clusters)))
 
 
 def _unseen_share(recount: Recount, confidence: float) -> float | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -93,6 +94,8 @@ class ChosenAnew(Recount):
         deciding = self._deciding(first)
         if choice.min_recall is not None:
             self.misses_allowed = int(deciding.positives.sum() * (1 - choice.min_recall) + 1e-9)
+        # The board may be of one class, at a threshold that was chosen for all.
+        self._shares_threshold = origin.only_class is not None and not choice.by_class
         self._cases_in_pattern = np.bincount(patterns.of_case)
         self._scored_positives = Sums([self.positives()], self.parts, patterns.sizes)
         units = Roles(self._summable(deciding), choice.finer(first) if choice.finer else None)
@@ -121,19 +124,14 @@ class ChosenAnew(Recount):
     def halved(self, heads: Array) -> Halved:
         whole, tails, none = np.ones((len(self.patterns), 1)), 1 - heads, np.zeros_like(heads)
         of_half, of_whole = self._sizes(heads), self._sizes(whole)
-        on_half, first, rivals = [], [], []
+        on_half, ours, theirs = [], [], []
         for pair in self._with_first:
             running = pair.counts.map(lambda counts: counts.halved(heads))
-            on_half.append(
-                self._at_chosen(pair, running.map(lambda half: half.rival_on_half), of_half, [none, heads])
-            )
-            first.append(
-                self._at_chosen(pair, running.map(lambda half: half.first_swapped), of_whole, [tails, heads])
-            )
-            rivals.append(
-                self._at_chosen(pair, running.map(lambda half: half.rival_swapped), of_whole, [heads, tails])
-            )
-        leads = self._boards(first, whole).scores(self.beta) - self._boards(rivals, whole).scores(self.beta)
+            half, first, rival = (running.map(itemgetter(side)) for side in range(3))
+            on_half.append(self._at_chosen(pair, half, of_half, [none, heads]))
+            ours.append(self._at_chosen(pair, first, of_whole, [tails, heads]))
+            theirs.append(self._at_chosen(pair, rival, of_whole, [heads, tails]))
+        leads = self._boards(ours, whole).scores(self.beta) - self._boards(theirs, whole).scores(self.beta)
         return Halved(self._boards(on_half, heads).scores(self.beta), leads)
 
     @cached_property
@@ -220,11 +218,6 @@ class ChosenAnew(Recount):
         if self._choice.deciding or self._choice.mean or self.parts > 1 or self._shares_threshold:
             gains = replace(gains, scored=self._scored(method, deciding, finer, scale))
         return RankedMethod(gains, depths, None)
-
-    @property
-    def _shares_threshold(self) -> bool:
-        """Whether the board is of one class, at a threshold that was chosen for all."""
-        return self.origin.only_class is not None and not self._choice.by_class
 
     def _by_class(self, entries: ThresholdSteps, step: Ints, scale: Scale, positives: Sums) -> Gains:
         """Of a unit that chooses. A class past the last that has positives is in no mean."""
