@@ -32,7 +32,7 @@ def precise_share(name, q, p):
 def test_against_mpmath_at_extreme_priors(name, prior):
     found = theory(name, prior, betas=[1e-3, 500])
     with mpmath.workdps(60 if name != "above-no-skill" else 20):
-        for beta, share in [(found.beta, 0.5), *((audit.beta, audit.recall_share) for audit in found.audits)]:
+        for beta, share in [(found.beta, 0.5), *((row.beta, row.recall_share) for row in found.audits)]:
             assert share == approx(
                 float(precise_share(name, mpmath.mpf(beta) ** 2, mpmath.mpf(prior))), abs=1e-12
             )
@@ -74,7 +74,7 @@ def test_many_priors_at_once():
 
 def test_the_ends_of_the_path():
     audits = theory("near-oracle", 0.3, betas=[0, 1e200, inf]).audits[3:6]
-    assert [audit.recall_share for audit in audits] == [0, 1, 1]
+    assert [row.recall_share for row in audits] == [0, 1, 1]
 
 
 @pytest.mark.parametrize(
