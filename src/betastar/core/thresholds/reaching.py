@@ -14,7 +14,7 @@ from betastar.core.threads import mapped
 
 MERGED_BETWEEN = 2, 100
 """With so many scores a threshold, merging is faster than searching."""
-_SEARCH_BLOCK, _MERGE_BLOCK = 2**14, 2**17
+_SEARCH_BLOCK, _MERGE_BLOCK = 2**14, 2**18
 """So many are worked on at a time, which stay in the cache."""
 
 
@@ -55,16 +55,16 @@ def reaching_unsorted(room: Array, count: int, thresholds: Array) -> Ints:
     if 0 < negatives < count:
         room[:count].partition(negatives)
     bits, level_bits = room.view(f"u{room.itemsize}"), levels.view(f"u{room.itemsize}")
-    below = np.empty((len(levels), 2), np.int64)
-    _merge(bits[negatives:], count - negatives, level_bits[split:], below[split:].ravel())
-    below[split:] += negatives
+    counts = np.empty((len(levels), 2), np.int64)
+    _merge(bits[negatives:], count - negatives, level_bits[split:], counts[split:].ravel())
     np.invert(bits[:negatives], out=bits[:negatives])
-    _merge(bits, negatives, ~level_bits[:split], below[:split].ravel())
-    return np.subtract(count, below, out=below)[::-1].T
+    _merge(bits, negatives, ~level_bits[:split], counts[:split].ravel())
+    counts[:split] += count - negatives
+    return counts[::-1].T
 
 
-def _merge(room: Array, count: int, levels: Array, below: Ints) -> None:
-    """Sort the scores with a marker on either side of each level, and note in `below` how many precede each.
+def _merge(room: Array, count: int, levels: Array, above: Ints) -> None:
+    """Sort the scores with a marker on either side of each level, and note in `above` how many follow each.
 
     Without the sign, a bit is free to tell a score from a marker.
     """
@@ -82,6 +82,6 @@ def _merge(room: Array, count: int, levels: Array, below: Ints) -> None:
     passed = 0
     for block in blocks(len(merged), _MERGE_BLOCK):
         markers = np.flatnonzero(merged[block] & 1 == 0)
-        markers_before = np.arange(passed - block.start, passed - block.start + len(markers))
-        np.subtract(markers, markers_before, out=below[passed : passed + len(markers)])
+        left = count + passed - block.start
+        np.subtract(np.arange(left, left + len(markers)), markers, out=above[passed : passed + len(markers)])
         passed += len(markers)

@@ -192,5 +192,5 @@ def _sum(terms: Callable[[slice], Floats], steps: slice) -> float:
         return float(terms(steps).sum())
     middle = steps.start + count // 16 * 8  # Where NumPy's pairwise sum would halve them.
     halves = slice(steps.start, middle), slice(middle, steps.stop)
-    first, second = mapped(lambda half: _sum(terms, half), halves, count // 8)
+    first, second = mapped(lambda half: _sum(terms, half), halves, count // 4)
     return first + second
