@@ -1,7 +1,7 @@
 """The gallery: the worst misses and false alarms are chosen from the counts, and drawn on request."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, product, zip_longest
 from typing import Literal, NamedTuple, Self, TypeVar
@@ -16,7 +16,7 @@ from betastar.counting.images.image import Job, Truth
 from betastar.counting.images.legend import Legend
 from betastar.counting.images.matching import Matching
 from betastar.model.counts.closeups import Closeup, MethodView, PixelOutcome, Window
-from betastar.model.counts.table import CountTable
+from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.counts.targets import Targets
 from betastar.progress import tracked
 from betastar.readers.images.pixels import read_photograph
@@ -38,33 +38,24 @@ class Error(NamedTuple):
     """The target that was missed, or else the method that flagged in error."""
 
 
-@dataclass(frozen=True, eq=False)
 class Gallery:
     """The errors to show, and only the images that hold them. Those are read when a report asks."""
 
-    legend: Legend
-    matching: Matching
-    targets: Targets
-    labels: Array | None
-    """The value of each class in the masks, if they are read by class."""
-    class_names: Sequence[str]
-    errors: list[Error]
-    jobs: Mapping[int, Job]
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         legend: Legend,
         matching: Matching,
-        targets: Targets,
         labels: Array | None,
-        tables: Mapping[str, CountTable],
+        tables: CountTables,
         jobs: Iterable[Job],
-    ) -> Self:
-        errors = _worst_errors(targets, tables["defect"], tables["pixel"])
-        wanted = {error.case for error in errors}
-        kept = {case: job for case, job in enumerate(jobs) if case in wanted}
-        return cls(legend, matching, targets, labels, tables["defect"].classes, errors, kept)
+    ) -> None:
+        """`labels` has the value of each class in the masks, if they are read by class."""
+        assert tables.targets is not None
+        self.legend, self.matching, self.labels = legend, matching, labels
+        self.targets, self.class_names = tables.targets, tables["defect"].classes
+        self.errors = _worst_errors(self.targets, tables["defect"], tables["pixel"])
+        wanted = {error.case for error in self.errors}
+        self.jobs = {case: job for case, job in enumerate(jobs) if case in wanted}
 
     def closeups(self) -> list[Closeup]:
         made: dict[Error, Closeup] = {}

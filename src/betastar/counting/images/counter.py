@@ -124,11 +124,9 @@ class ImageCounter:
 
     def survey_truth(self, until: Callable[[TruthValues], bool]) -> TruthValues:
         """The truth's values, read no further than the question needs."""
-        met = TruthValues(self.legend)
+        met, read = TruthValues(self.legend), partial(_contents, self.legend)
         with self.workers:
-            surveyed = self.workers.map(
-                partial(_contents, self.legend), self.images, len(self.images), "Reading"
-            )
+            surveyed = self.workers.map(read, self.images, len(self.images), "Reading")
             for pair, contents in zip(self.images, surveyed, strict=True):
                 met.add(contents, pair.truth)
                 if until(met):
@@ -167,10 +165,10 @@ class ImageCounter:
             )
             for unit, cells in counted.units(labels).items()
         }
-        gallery = Gallery.of(self.legend, matching, defects, labels, tables, jobs())
-        blobs = FalseBlobs.of(self.legend, matching, labels, self.workers, tables["defect"], jobs())
-        defects = replace(defects, closeups=gallery.closeups, false_alarms=blobs.listed)
-        return CountTables(tables, defects, notes)
+        gallery = Gallery(self.legend, matching, labels, CountTables(tables, defects), jobs())
+        blobs = FalseBlobs(self.legend, matching, labels, tables["defect"], jobs())
+        listed = partial(blobs.listed, self.workers)
+        return CountTables(tables, replace(defects, closeups=gallery.closeups, false_alarms=listed), notes)
 
     def _check_values(self, counted: ImageCounts) -> list[str]:
         """Stop if the masks held what the options leave unexplained. Otherwise give the notes."""

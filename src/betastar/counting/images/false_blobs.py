@@ -1,9 +1,8 @@
 """Where the false alarms lie. Counting keeps only their number, so a report reads their images again."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import partial
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,52 +15,41 @@ from betastar.model.counts.false_alarms import MOST_LISTED, FalseAlarm
 from betastar.model.counts.table import CountTable
 
 
+class FalseBlobs:
+    """Of each method's images, it keeps those that hold its first false alarms."""
+
+    def __init__(
+        self,
+        legend: Legend,
+        matching: Matching,
+        labels: Array | None,
+        defects: CountTable,
+        jobs: Iterable[Job],
+    ) -> None:
+        """`labels` has the value of each class in the masks, if they are read by class."""
+        alarms, room = defects.outcomes.by_case().fp, MOST_LISTED // len(defects.methods)
+        is_wanted = (alarms > 0) & (alarms.cumsum(axis=0) - alarms < room)
+        self._work = partial(_false_alarms, legend, matching, labels, room)
+        self._searches = [
+            _Search(case, job, np.flatnonzero(is_wanted[case]).tolist())
+            for case, job in enumerate(jobs)
+            if is_wanted[case].any()
+        ]
+
+    def listed(self, workers: Workers) -> list[FalseAlarm]:
+        with workers:
+            by_image = workers.map(self._work, self._searches, len(self._searches), "Listing")
+            return [alarm for alarms in by_image for alarm in alarms]
+
+
 class _Search(NamedTuple):
     case: int
     job: Job
     methods: list[int]
-    room: int
-    """For each method."""
-
-
-@dataclass(frozen=True, eq=False)
-class FalseBlobs:
-    legend: Legend
-    matching: Matching
-    labels: Array | None
-    """The value of each class in the masks, if they are read by class."""
-    workers: Workers
-    searches: Sequence[_Search]
-
-    @classmethod
-    def of(
-        cls,
-        legend: Legend,
-        matching: Matching,
-        labels: Array | None,
-        workers: Workers,
-        defects: CountTable,
-        jobs: Iterable[Job],
-    ) -> Self:
-        """Of each method's images, those that hold its first false alarms."""
-        alarms, room = defects.outcomes.by_case().fp, MOST_LISTED // len(defects.methods)
-        is_wanted = (alarms > 0) & (alarms.cumsum(axis=0) - alarms < room)
-        searches = [
-            _Search(case, job, np.flatnonzero(is_wanted[case]).tolist(), room)
-            for case, job in enumerate(jobs)
-            if is_wanted[case].any()
-        ]
-        return cls(legend, matching, labels, workers, searches)
-
-    def listed(self) -> list[FalseAlarm]:
-        search = partial(_false_alarms, self.legend, self.matching, self.labels)
-        with self.workers:
-            by_image = self.workers.map(search, self.searches, len(self.searches), "Listing")
-            return [alarm for alarms in by_image for alarm in alarms]
 
 
 def _false_alarms(
-    legend: Legend, matching: Matching, labels: Array | None, search: _Search
+    legend: Legend, matching: Matching, labels: Array | None, room: int, search: _Search
 ) -> list[FalseAlarm]:
     truth, marks = search.job.open(legend)
     alarms = []
@@ -73,7 +61,7 @@ def _false_alarms(
             # A class that the truth never shows is background.
             is_false &= np.isin(blobs.values, labels)
             classes = labels.searchsorted(blobs.values)
-        for blob in np.flatnonzero(is_false)[: search.room]:
+        for blob in np.flatnonzero(is_false)[:room]:
             size, counts_as = int(compared.false_pixels[blob]), int(compared.false_alarms[blob])
             first, last = boxes[blob].tolist()
             alarms.append(FalseAlarm(method, search.case, int(classes[blob]), size, counts_as, first, last))

@@ -143,16 +143,19 @@ class MapSource:
 
 def _truths(counter: ImageCounter, pairs: Sequence[Pair], resize: bool) -> list[Truth]:
     """An image without a mask has the size of its maps, or if those are scaled, that of most masks."""
-    read = partial(_truth, counter.legend)
-    masked = [row for row, pair in enumerate(pairs) if pair.truth]
-    tasks: list[tuple[Pair, Shape]] = [(pairs[row], ()) for row in masked]
-    truths = dict(zip(masked, counter.workers.map(read, tasks, len(tasks), "Reading"), strict=True))
-    blank: dict[int, tuple[Pair, Shape]] = {}
+
+    def read(shapes: Mapping[int, Shape]) -> dict[int, Truth]:
+        tasks = [(pairs[row], shape) for row, shape in shapes.items()]
+        truths = counter.workers.map(partial(_truth, counter.legend), tasks, len(tasks), "Reading")
+        return dict(zip(shapes, truths, strict=True))
+
+    truths = read({row: () for row, pair in enumerate(pairs) if pair.truth})
+    blank: dict[int, Shape] = {}
     for _, rows in counter.groups:
-        shapes = [truths[row].shape for row in rows if row in truths] or [truths[row].shape for row in masked]
-        usual = max(multimode(shapes)) if resize and shapes else ()
-        blank |= {row: (pairs[row], usual) for row in rows.tolist() if row not in truths}
-    truths |= zip(blank, counter.workers.map(read, blank.values(), len(blank), "Reading"), strict=True)
+        masks = [truths[row] for row in rows if row in truths] or list(truths.values())
+        usual = max(multimode(truth.shape for truth in masks)) if resize and masks else ()
+        blank |= {row: usual for row in rows.tolist() if row not in truths}
+    truths |= read(blank)
     for row, pair in enumerate(pairs):
         counter.values_met.truth.add(truths[row].contents, pair.truth)
     counter.values_met.truth.close()
