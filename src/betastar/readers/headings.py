@@ -61,10 +61,10 @@ NAMES = (
     "architecture|network|package|variant|config(uration)?",
     "run|experiment|trial",
 )
-RUN_NAMES = "(run|file) ?name", "run (uu)?id"
+RUN_NAMES = "(run|file) ?name", "run ?(uu)?id"
 NAME_ORDER = (
     *RUN_NAMES,
-    *(f"({noun}){ending}" for noun in NAMES for ending in ("s?( ?name)?", " id")),
+    *(f"({noun}){ending}" for noun in NAMES for ending in ("s?( ?name)?", " ?id")),
     *(f"(?!(n|nb|num|number|total) ).* ({noun})( name)?" for noun in NAMES),
     "names?",
     "key",

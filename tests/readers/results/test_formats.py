@@ -283,6 +283,7 @@ BEST = {"best_model": "a", "precision": 0.6, "recall": 0.4}
         KEYED,
         {"models": KEYED},
         {"per_model": KEYED},
+        {"per_prompt": KEYED},
         {"all": RECORDS},
         {"comparison": FRAME.to_dict("list")},
         {"results": {name: {"metrics": rates} for name, rates in KEYED.items()}},
@@ -334,3 +335,12 @@ def test_remarks_after_the_results_of_a_log_are_no_blocks(read, content):
 
 def test_keyed_records_with_no_known_heading_have_their_columns_listed(refusal):
     assert '"key" and "hits"' in refusal('{"a": {"hits": 3}, "b": {"hits": 4}}', "t.json")
+
+
+def test_what_stands_beside_overall_results_are_their_parts(read):
+    text = json.dumps({"overall_precision": 0.6, "overall_recall": 0.4, **KEYED})
+    assert [key["pair"] for key, _ in read(text, "t.json", keep="overall").boards] == ["overall", "a", "b c"]
+
+
+def test_inner_keys_are_offered_as_names(refusal):
+    assert "--column method=subkey" in refusal(json.dumps({"best": KEYED["a"], "models": KEYED}), "t.json")

@@ -126,7 +126,7 @@ def _other_names(rows: Rows, options: TableOptions) -> Iterator[Answer]:
     plan = rows.plan(0)
     for label, cells in rows.labels.items():
         other = label.heading
-        may_name = other == plan.loaded.file_column or name_rank(other) is not None
+        may_name = other in (plan.loaded.file_column, "subkey") or name_rank(other) is not None
         if label.kind != "other" or part_of(other) or not may_name:
             continue
         swapped = {NAMES: cells, Label("other", plan.names): rows.names}

@@ -16,13 +16,14 @@ from betastar.readers.formats import records
 from betastar.readers.headings import name_rank, quantity_of, words_of
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
+from betastar.readers.summaries import statistic
 from betastar.readers.table import IsHeader, Table
 from betastar.words import listed
 
 NESTED = "nested"
 """The title of their table."""
 BREAKDOWN = re.compile(
-    r"per|by|class(es|wise)?|labels?|categor(y|ies)|entit(y|ies)|report|confusion|cm|counts"
+    r"class(es|wise)?|(label|type|tag|image|sample|case)s?|(categor|entit)(y|ies)|report|confusion|cm|counts"
     r"|macro|micro|weighted|mean|average|avg|std|ci\d*|bootstrap|thresholds?|curves?|history|epochs?"
     r"|cv|folds?|train(ing)?|val(id(ation)?)?|dev|test"
 )
@@ -125,7 +126,14 @@ class _Parting:
             for key, value in inner.items()
             if self._has_results(value, depth) or (are_columns and quantity_of(str(key)))
         }
-        others = {key: value for key, value in holders.items() if not _is_breakdown(str(key))}
+        # "overall_precision" says that what stands beside it are its parts, as seqeval's entities are.
+        own = filter(None, (quantity_of(str(key)) for key in record if key not in inner))
+        sums_up = {statistic(named.label) for named in own} == {"total"}
+        others = {
+            key: value
+            for key, value in holders.items()
+            if not _is_breakdown(str(key), sums_up and isinstance(value, Mapping))
+        }
         try:
             nested = records.records_in(others, self._is_header)
         except InputError:  # Lists of several lengths, as a curve has, are no table to choose.
@@ -152,13 +160,14 @@ def _is_container(value: object) -> bool:
     return isinstance(value, Mapping) or records.is_list(value)
 
 
-def _is_breakdown(key: str) -> bool:
+def _is_breakdown(key: str, is_summed_up: bool = False) -> bool:
     """
     >>> _is_breakdown("ents_per_type"), _is_breakdown("per_model"), _is_breakdown("svm")
     (True, False, False)
     """
     words = words_of(key)
-    return any(map(BREAKDOWN.fullmatch, words)) and all(name_rank(word) is None for word in words)
+    is_part = is_summed_up or any(map(BREAKDOWN.fullmatch, words))
+    return is_part and all(name_rank(word) is None for word in words)
 
 
 def _labels(record: Mapping[Hashable, object]) -> dict[Hashable, object]:
