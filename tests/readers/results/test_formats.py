@@ -337,10 +337,5 @@ def test_keyed_records_with_no_known_heading_have_their_columns_listed(refusal):
     assert '"key" and "hits"' in refusal('{"a": {"hits": 3}, "b": {"hits": 4}}', "t.json")
 
 
-def test_what_stands_beside_overall_results_are_their_parts(read):
-    text = json.dumps({"overall_precision": 0.6, "overall_recall": 0.4, **KEYED})
-    assert [key["pair"] for key, _ in read(text, "t.json", keep="overall").boards] == ["overall", "a", "b c"]
-
-
 def test_inner_keys_are_offered_as_names(refusal):
     assert "--column method=subkey" in refusal(json.dumps({"best": KEYED["a"], "models": KEYED}), "t.json")

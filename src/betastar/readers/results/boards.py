@@ -71,7 +71,7 @@ def _are_named(rows: Rows, options: TableOptions) -> bool:
 
 
 def _leaderboards(rows: Rows, options: TableOptions, source: str, notes: Notes) -> Leaderboard | Groups:
-    groups = rows.numbered(list(rows.groups.values()))
+    groups = rows.group_numbers
     keys = list(rows.keys(np.unique(groups, return_index=True)[1])) if rows.groups else [{}]
     uneven = _uneven(rows.results["tp"] + rows.results["fn"], groups) if rows.has_counts else []
     if len(keys) == 1 and not options.by:
@@ -159,7 +159,7 @@ def _count_table(rows: Rows, options: TableOptions, source: str, notes: Notes) -
 def _check_positives(rows: Rows, notes: Notes) -> None:
     """A class with no row counts 0, which it cannot where another method shows that it has positives."""
     positives = rows.results["tp"] + rows.results["fn"]
-    groups = rows.numbered(list(rows.groups.values()))
+    groups = rows.group_numbers
     methods = rows.numbered([rows.names, *rows.groups.values()])
     group_of_method = np.zeros(methods.max() + 1, np.intp)
     group_of_method[methods] = groups

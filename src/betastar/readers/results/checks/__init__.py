@@ -40,7 +40,7 @@ def _check_data_sets(rows: Rows, options: TableOptions, notes: Notes) -> None:
             continue
         labelled = rows.where(~cells.blank())
         cells = labelled.labels[Label(kind, heading)]
-        groups = labelled.numbered(list(labelled.groups.values()))
+        groups = labelled.group_numbers
         methods = labelled.numbered([Cells(groups), labelled.names])
         in_group = _distinct_within(groups, cells)
         if heading != "section" and (lacking := _distinct_within(methods, cells) < in_group).any():

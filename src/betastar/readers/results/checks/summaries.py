@@ -68,7 +68,7 @@ class Summaries:
             return
         rows, (cause, label, places) = self._rows, self._doubts[0]
         texts = rows.labels[label].take(places).text
-        headings = (rows.heading(label, row) for row in places)
+        headings = (label.heading or rows.plan(row).names for row in places)
         where = defaultdict(list)
         for heading, text in dict.fromkeys(zip(headings, texts, strict=True)):
             where[f"{heading}!"].append(text)

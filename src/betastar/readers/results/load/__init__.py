@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import takewhile
 
 from betastar.errors import InputError
 from betastar.progress import tracked
@@ -122,10 +123,8 @@ def _only_means(table: Table, options: TableOptions, notes: Notes) -> Table:
         if table.form != "records" or heading not in ("key", "subkey") or options.mentions(heading):
             continue
         codes, keys = table.columns[at].coded
-        if not all(map(statistic, keys)):
-            continue
-        kinds = list(map(statistic, keys))
-        if "spread" in kinds and kinds.count("mean") == 1:
+        kinds = list(takewhile(bool, map(statistic, keys)))
+        if len(kinds) == len(keys) and "spread" in kinds and kinds.count("mean") == 1:
             notes.add(Note.OTHER_COLUMNS, (key for key in keys if statistic(key) != "mean"))
             others = [index for index in range(len(table.header)) if index != at]
             return table.take(codes == kinds.index("mean")).select(others)

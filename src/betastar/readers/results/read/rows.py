@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,7 +23,6 @@ from betastar.words import some
 
 Kind = Literal["names", "group", "other"] | Part
 Row = int | np.integer
-Some = Ints | Bools | slice
 MOST_LEFT_OUT = 20
 """Nobody would type an option that leaves out more methods."""
 
@@ -83,7 +83,7 @@ class Rows:
             label: cells for label, cells in self.labels.items() if label.kind not in ("other", "cluster")
         }
 
-    def take(self, rows: Some) -> "Rows":
+    def take(self, rows: Ints | Bools) -> "Rows":
         labels = {label: cells.take(rows) for label, cells in self.labels.items()}
         numbers = (
             {name: values[rows] for name, values in columns.items()}
@@ -104,7 +104,11 @@ class Rows:
     def numbered(self, columns: Sequence[Cells]) -> Ints:
         return numbered(columns, len(self))
 
-    def keys(self, rows: Some) -> Iterator[Key]:
+    @cached_property
+    def group_numbers(self) -> Ints:
+        return self.numbered(list(self.groups.values()))
+
+    def keys(self, rows: Ints | Bools | slice) -> Iterator[Key]:
         """The groups of these rows."""
         groups = self.groups
         labels = zip(*(cells.take(rows).text for cells in groups.values()), strict=True)
@@ -112,9 +116,6 @@ class Rows:
 
     def plan(self, row: Row) -> Plan:
         return self.plans[self.table[row]]
-
-    def heading(self, label: Label, row: Row) -> str:
-        return label.heading or self.plan(row).names
 
     def place(self, row: Row) -> str:
         return f"row {self.numbers[row]}{self._within(row)}"

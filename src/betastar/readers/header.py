@@ -1,5 +1,0 @@
-"""Now in `table`."""
-
-from betastar.readers.table import header_option
-
-__all__ = ["header_option"]
