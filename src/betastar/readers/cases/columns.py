@@ -29,6 +29,24 @@ _WRITTEN_NUMBER = r"[-+−]?(\d*,\d+|\d{1,3}([.,]\d{3})+[.,]\d+|[\d.,]+ ?%)(e[-+
 
 
 @dataclass(frozen=True, eq=False)
+class Ids:
+    """The names of cases. Few are ever shown, so taking rows leaves the cells where they are."""
+
+    parts: Sequence[Cells]
+    rows: Ints | None = None
+
+    def take(self, rows: Ints) -> "Ids":
+        return Ids(self.parts, rows if self.rows is None else self.rows[rows])
+
+    def at(self, row: int) -> str:
+        return ", ".join(cells.at(row if self.rows is None else int(self.rows[row])) for cells in self.parts)
+
+    def texts(self) -> list[str]:
+        parts = (cells if self.rows is None else cells.take(self.rows) for cells in self.parts)
+        return list(map(", ".join, zip(*(cells.text for cells in parts), strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
 class CaseColumn:
     name: str
     cells: Cells
@@ -36,7 +54,7 @@ class CaseColumn:
     """Such as 'scores.csv, column "svm"'."""
     numbers: Ints | None = None
     """Each row's number in its file. The cases of an array go by their index."""
-    ids: tuple[Cells, ...] = ()
+    ids: Ids | None = None
     unit: str = "index"
 
     def __len__(self) -> int:
@@ -47,12 +65,12 @@ class CaseColumn:
         if rows is None:
             return self
         numbers = rows if self.numbers is None else self.numbers[rows]
-        ids = tuple(cells.take(rows) for cells in self.ids)
+        ids = self.ids.take(rows) if self.ids else None
         return replace(self, cells=self.cells.take(rows), numbers=numbers, ids=ids)
 
     def case(self, row: int) -> str:
         """What a case is called: its id, or else where it stands."""
-        return ", ".join(cells.at(row) for cells in self.ids) or self.where(row)
+        return (self.ids and self.ids.at(row)) or self.where(row)
 
     def where(self, row: int) -> str:
         return f"{self.unit} {row if self.numbers is None else self.numbers[row]}"
@@ -74,8 +92,14 @@ class CaseColumn:
             return "whole"
         if len(self) and isinstance(cells.values[0], COLLECTIONS):
             return "text"
-        if self.sample is not self and self.sample.kind == "fractions":
-            return "fractions"
+        if self.sample is not self:
+            if self.sample.kind == "fractions":
+                return "fractions"
+            # Where labels repeat, the distinct ones say as much as all.
+            if isinstance(cells, SeriesCells) and 2 * self.sample.distinct < len(self.sample):
+                import polars as pl
+
+                cells = SeriesCells(pl.Series(self.texts))
         numbers = cells.floats
         if not cells.is_typed and np.isnan(numbers).any():
             written = cells.take(cells.written_as(_WRITTEN_NUMBER))
@@ -90,8 +114,9 @@ class CaseColumn:
     def role(self) -> Role:
         """That of its heading, unless its kind rules it out: fractions are no ids or groups."""
         role = role_of(self.name)
-        may_be_ruled_out = role in (Role.ID, Role.GROUP) and plain(self.name) != "id"
-        return Role.UNKNOWN if may_be_ruled_out and self.kind == "fractions" else role
+        if role not in (Role.ID, Role.GROUP) or plain(self.name) == "id" or self.sample.kind == "text":
+            return role
+        return Role.UNKNOWN if self.kind == "fractions" else role
 
     @property
     def may_hold_labels(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from betastar.core.arrays import Bools, Ints
 from betastar.core.grouping import distinct_values
 from betastar.errors import Answer, InputError
-from betastar.readers.cases.columns import CaseColumn, tell_apart
+from betastar.readers.cases.columns import CaseColumn, Ids, tell_apart
 from betastar.readers.cases.headings import Role
 from betastar.readers.cases.plan import Plan, ids_of
 from betastar.readers.cases.sheet import Sheet
@@ -155,4 +155,4 @@ def _are_numbers(ids: CaseColumn) -> bool:
 
 
 def _names(ids: Sequence[CaseColumn], rows: Ints) -> str:
-    return listed(map(", ".join, zip(*(column.cells.take(rows).text for column in ids), strict=True)))
+    return listed(Ids([column.cells for column in ids], rows).texts())

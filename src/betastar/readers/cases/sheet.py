@@ -249,7 +249,8 @@ def _without_filler(table: Table) -> Table:
     rows = np.arange(len(table))
     # Columns of numbers are the quickest to rule rows out.
     for index in sorted(range(len(table.columns)), key=lambda index: not table.columns[index].is_typed):
-        cells, heading = table.columns[index].take(rows), table.header[index]
+        cells, heading = table.columns[index], table.header[index]
+        cells = cells.take(rows) if len(rows) < len(table) else cells
         is_filler = cells.blank()
         if not cells.is_typed and re.search(r"[^\W\d]", heading) and len(table.columns) > 1:
             is_filler = is_filler | cells.written_as("\ufeff?" + re.sub(r"[^A-Za-z0-9]", ".", heading))

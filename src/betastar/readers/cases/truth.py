@@ -13,7 +13,7 @@ from betastar.errors import InputError
 from betastar.model.counts.table import Key
 from betastar.model.groups import GROUP_LIMIT
 from betastar.readers.cases.classes import Classes
-from betastar.readers.cases.columns import CaseColumn
+from betastar.readers.cases.columns import CaseColumn, Ids
 from betastar.readers.cases.headings import class_name
 from betastar.readers.cases.options import CaseOptions, Heading
 from betastar.readers.cases.spellings import by_key, holds_lists, key_for, members
@@ -42,8 +42,8 @@ class Truth:
     notes: tuple[Note, ...] = ()
 
     def named_by(self, ids: Sequence[CaseColumn]) -> Self:
-        cells = tuple(column.cells for column in ids)
-        return replace(self, columns=[replace(column, ids=cells) for column in self.columns])
+        names = Ids([column.cells for column in ids]) if ids else None
+        return replace(self, columns=[replace(column, ids=names) for column in self.columns])
 
     def without_ignored(self) -> Self:
         if not (ignored := by_key(self.options.ignore, self.options.spelling)):
@@ -126,8 +126,7 @@ class _Names(Sequence[str]):
 
     @cached_property
     def _texts(self) -> list[str]:
-        ids = self.column.ids or (Cells(self.column.numbers),)
-        return list(map(", ".join, zip(*(cells.text for cells in ids), strict=True)))
+        return self.column.ids.texts() if self.column.ids else Cells(self.column.numbers).text
 
 
 def _numbered(columns: Sequence[CaseColumn], noun: str) -> Ints:

@@ -88,7 +88,7 @@ def read_table(
     has_headings = y_true is None or isinstance(y_true, str)
     options = _completed(options, has_headings)
     cases = read_scores(y_true, source, _case_options(options, has_headings))
-    [task], truth = cases.tasks(), replace(cases.truth.columns[0], ids=())
+    [task], truth = cases.tasks(), replace(cases.truth.columns[0], ids=None)
     columns = _by_headings(cases.truth, folder, options) if has_headings else _of_arrays(len(truth), options)
     notes = [note.text for note in cases.remarks if note.topic != "overview"]
     if options.convention == "nab":
