@@ -58,11 +58,7 @@ class ItemReader(Reader[Sets]):
             )
         self.has_lists = _has_lists(truth.columns[0])
         self._given = self._lists(truth.columns[0])
-        self._true = self._sets(self._given, truth.columns[0])
-
-    @property
-    def true(self) -> Sets:
-        return self._true
+        self.true = self._sets(self._given, truth.columns[0])
 
     def overview(self) -> str:
         return "Items are compared " + ("as labels are." if self.spelling == "loose" else "exactly.")

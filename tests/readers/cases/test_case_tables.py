@@ -253,7 +253,8 @@ def test_files_that_go_by_position_agree_on_the_ids_that_cases_share(save, cli, 
     ],
 )
 def test_all_the_ids_of_a_submission_must_agree(save, cli, truth, sent):
-    assert "it differs from" in cli.refusal("labels", save(sent, "s.csv"), "--truth-file", save(truth))
+    said = cli.refusal("labels", save(sent, "s.csv"), "--truth-file", save(truth))
+    assert "it differs from" in said or "another order" in said
 
 
 def test_ids_that_agree_need_no_option(save, counted):

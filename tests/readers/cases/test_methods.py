@@ -278,7 +278,7 @@ def test_a_score_that_its_labels_cut_stays_as_it_is_and_says_so(save, cli, label
     call = beside_confidence(save, labels, scores)
     assert areas(cli, *call)["b_prob"] == pytest.approx(5.5 / 6)
     assert 'Read "b_prob" as it is' in cli.run("scores", *call).stderr
-    assert "cut each at a threshold" in cli.refusal("scores", *call, "--method", "b_prob")
+    assert "No score can be confidence" in cli.refusal("scores", *call, "--method", "b_prob")
 
 
 @pytest.mark.parametrize(

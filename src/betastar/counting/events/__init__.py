@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -31,16 +30,6 @@ _HEEDLESS_BETA = 1e4
 """Past it, one more false alarm may be lost in the rounding of F_β, so that the laxest threshold can win."""
 
 
-class _Units(NamedTuple):
-    of_delay: str
-    """As a heading ends."""
-    per: str
-    """What the rate of false alarms refers to."""
-    period: float
-    """That, in units of delay."""
-    rate_key: str
-
-
 def event_detections(
     read: SeriesSet, rule: ThresholdRule, alarm_size: float | None = None, is_resampled: bool = False
 ) -> DetectionSet:
@@ -56,23 +45,24 @@ def event_detections(
     groups = grouped([series.group for series in line.series])
     detect = partial(_detect, line, rule, [key for key, _ in groups] or [{}], size, is_resampled)
     events, points = zip(*mapped(detect, methods, len(line.truth)), strict=True)
-    units = _units(line.series[0])
+    unit, per, period = _units(line.series[0])
+    rate_key = f"false_alarms_per_{per.replace(',', '').replace(' ', '_')}"
 
     def measure(method: int, series: Ints, threshold: float | None) -> Measured:
         delays = _delays(line, rule, points[method].positives, series, threshold)
         alarms = events[method].alarms
         raised = rule.reaches(alarms.score, threshold) & np.isin(alarms.case, series)
-        duration = float(line.durations[series].sum()) / units.period
+        duration = float(line.durations[series].sum()) / period
         return {
             "median_delay": float(np.median(delays)) if len(delays) else None,
             "max_delay": float(delays.max()) if len(delays) else None,
-            units.rate_key: int(alarms.weights()[raised].sum()) / duration if duration else None,
+            rate_key: int(alarms.weights()[raised].sum()) / duration if duration else None,
         }
 
     measures = [
-        Measure("median_delay", f"Median delay{units.of_delay}", "g", best="low"),
-        Measure("max_delay", f"Longest delay{units.of_delay}", "g", best="low"),
-        Measure(units.rate_key, f"FP per {units.per}", ".3g", best="low"),
+        Measure("median_delay", f"Median delay{unit}", "g", best="low"),
+        Measure("max_delay", f"Longest delay{unit}", "g", best="low"),
+        Measure(rate_key, f"FP per {per}", ".3g", best="low"),
     ]
     is_clustered = line.series[0].cluster is not None
     return DetectionSet(
@@ -175,12 +165,11 @@ def _delays(
     return np.round(line.times[flagged[first]] - line.times[line.events[event]], 6)
 
 
-def _units(series: Series) -> _Units:
+def _units(series: Series) -> tuple[str, str, float]:
+    """That of a delay; and that of the rate of false alarms, in words and in units of delay."""
     if series.times is None:
-        return _Units(" (rows)", "1,000 rows", 1000, "false_alarms_per_1000_rows")
-    if series.times.are_dates:
-        return _Units(" (s)", "day", 86_400, "false_alarms_per_day")
-    return _Units("", "unit of time", 1, "false_alarms_per_unit_of_time")
+        return " (rows)", "1,000 rows", 1000
+    return (" (s)", "day", 86_400) if series.times.are_dates else ("", "unit of time", 1)
 
 
 def _notes(line: Timeline) -> list[str]:

@@ -38,14 +38,9 @@ def read_labels(y_true: object, y_pred: object, options: CaseOptions) -> Cases[C
 def read_scores(y_true: object, y_score: object, options: CaseOptions) -> ScoredCases:
     cases = read_cases(y_true, y_score, ScoreReader, options)
     cases.truth.classes.check_use([])
-    topics = {note.topic for note in cases.remarks}
-    if options.score_of == "predicted" and "confidence" not in topics:
-        if "score" in topics:
-            raise InputError(
-                f"No score is confidence: its labels cut each at a threshold. Drop {option('score_of')}."
-            )
+    if options.score_of == "predicted" and not any(note.topic == "confidence" for note in cases.remarks):
         raise InputError(
-            'No score is confidence in labels of its own method, as "svm_conf" is in "svm_pred". '
+            'No score can be confidence in labels of its own method, as "svm_conf" is in "svm_pred". '
             f"Head the two alike, or drop {option('score_of')}."
         )
     return ScoredCases(**vars(cases))

@@ -9,15 +9,7 @@ from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
 from betastar.readers.cases.columns import CaseColumn, tell_apart
 from betastar.readers.cases.headings import Role, role_of, stem
-from betastar.readers.cases.join import (
-    BY_ROW,
-    Join,
-    by_id,
-    fewest_ids,
-    id_differences,
-    is_same,
-    repeated_case,
-)
+from betastar.readers.cases.join import BY_ROW, Join, by_id, fewest_ids, id_differences, repeated_case
 from betastar.readers.cases.plan import Plan, as_truth, named_methods
 from betastar.readers.cases.spellings import differences, holds_lists, keys_of
 from betastar.readers.cases.truth import Truth
@@ -116,62 +108,52 @@ def _past_repeats(plan: Plan) -> Iterator[Answer]:
 
 def check_join(plan: Plan, joined: Join, truth: Truth) -> None:
     """What else two files have in common must agree, now that their rows are matched."""
-    _check_order(plan, joined)
-    if joined.sheet.has_header and not plan.options.names_ids:
-        _check_other_ids(plan, joined)
+    for true in plan.sheet.columns:
+        is_row_number = joined.ids and true.role is Role.ROW_NUMBER
+        if true not in (*joined.ids, *plan.truth) and not is_row_number:
+            for other in _counterparts(plan, joined, true):
+                _check_matched(plan, joined, true, other)
     if not plan.options.has_truth_file:
         for true in truth.columns:
             _check_same_truth(replace(joined.sheet[true.name].take(joined.rows), ids=true.ids), true)
 
 
-def _check_order(plan: Plan, joined: Join) -> None:
-    """Stop where another column that names each case, in both files, has the names in another order."""
-    sheet = joined.sheet
-    for true in plan.sheet.columns:
-        if true in (*joined.ids, *plan.truth) or (joined.ids and true.role is Role.ROW_NUMBER):
-            continue
-        for other in sheet.namesakes([true], plan.sheet).values() if sheet.has_header else sheet.columns:
-            if not (true.is_unique and other.is_unique):
-                continue
-            if joined.ids and len(true) <= 2 and true.kind != "text":  # Two numbers may well be labels.
-                continue
-            if not is_same(other.take(joined.rows), true.take(joined.cases)) and _hold_the_same(other, true):
-                raise InputError(
-                    f"{other.place}: It has the values of {true.place} in another order, so the rows do not "
-                    f"match. Put them in one order, or give {option('id', true.name)} alone.",
-                    *([] if plan.options.names_ids else [by_id(true)]),
-                )
-
-
-def _check_other_ids(plan: Plan, joined: Join) -> None:
-    """The ids that did not join the files must agree with those that did, so that it is the same which do."""
-    namesakes = joined.sheet.namesakes(plan.sheet.columns, plan.sheet)
-    # An id under another heading than the truth's may stand for any of the truth's.
+def _counterparts(plan: Plan, joined: Join, true: CaseColumn) -> list[CaseColumn]:
+    """The columns of a file that may stand for one of the truth's."""
+    if not joined.sheet.has_header:
+        return joined.sheet.columns
+    namesakes = joined.sheet.namesakes([true], plan.sheet)
+    if namesakes or true not in plan.ids or plan.options.names_ids:
+        return list(namesakes.values())
     ids = (col for col in joined.sheet.columns if col.role is Role.ID or col in joined.ids.values())
-    renamed = [column for column in ids if column not in namesakes.values()]
-    for true in (*plan.ids, *plan.shared_ids):
-        # What is the same on every row, such as the id of a run, says nothing of the order.
-        if true in joined.ids or true.distinct == 1:
-            continue
-        for other in [namesakes[true]] if true in namesakes else renamed:
-            in_order = other.take(joined.rows)
-            differs = id_differences(in_order, true.take(joined.cases))
-            if not differs.any():
-                continue
-            is_reordered = _hold_the_same(other, true)
-            if is_reordered or true in namesakes:
-                used = [column.name for column in joined.ids]
-                raise in_order.error(
-                    int(differs.argmax()),
-                    f"With the rows matched by {listed(used) if used else 'position'}, it differs from "
-                    f"{true.place}.",
-                    *([by_id(true)] if is_reordered and true.is_unique else []),
-                    Answer({"id": used or "none"}, "match them so all the same"),
-                )
+    return [column for column in ids if column.name not in plan.sheet]
 
 
-def _hold_the_same(one: CaseColumn, other: CaseColumn) -> bool:
-    return set(one.cells.text) == set(other.cells.text)
+def _check_matched(plan: Plan, joined: Join, true: CaseColumn, other: CaseColumn) -> None:
+    """Ids that the files share must be equal, and no column may name the cases in another order."""
+    is_namesake = joined.sheet.has_header and other.name in plan.sheet
+    is_id = true in (*plan.ids, *plan.shared_ids) and not plan.options.names_ids
+    must_be_equal = is_id and is_namesake and true.distinct > 1  # The id of a run is the same on every row.
+    may_be_labels = joined.ids and len(true) <= 2 and true.kind != "text" and not is_id
+    names_cases = true.is_unique and other.is_unique and not may_be_labels
+    if not (must_be_equal or names_cases):
+        return
+    differs = id_differences(other.take(joined.rows), true.take(joined.cases))
+    if not differs.any():
+        return
+    as_matched = Answer({"id": [ids.name for ids in joined.ids] or "none"}, "match the rows all the same")
+    if names_cases and set(other.cells.text) == set(true.cells.text):
+        answers = [] if plan.options.names_ids else [by_id(true)]
+        if joined.sheet.has_header and not is_namesake:
+            answers.append(as_matched)
+        raise InputError(
+            f"{other.place}: It has the values of {true.place} in another order, so the rows do not match. "
+            f"Put them in one order, or give {option('id', true.name)} alone.",
+            *answers,
+        )
+    if must_be_equal:
+        cause = f"With the rows matched, it differs from {true.place}."
+        raise other.take(joined.rows).error(int(differs.argmax()), cause, as_matched)
 
 
 def _check_same_truth(column: CaseColumn, true: CaseColumn) -> None:

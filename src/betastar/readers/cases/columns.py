@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, overload
 
 import numpy as np
 
@@ -29,8 +29,8 @@ _WRITTEN_NUMBER = r"[-+−]?(\d*,\d+|\d{1,3}([.,]\d{3})+[.,]\d+|[\d.,]+ ?%)(e[-+
 
 
 @dataclass(frozen=True, eq=False)
-class Ids:
-    """The names of cases. Few are ever shown, so taking rows leaves the cells where they are."""
+class Ids(Sequence[str]):
+    """The names of cases. Few are ever shown, so they are made into text only then."""
 
     parts: Sequence[Cells]
     rows: Ints | None = None
@@ -41,7 +41,18 @@ class Ids:
     def at(self, row: int) -> str:
         return ", ".join(cells.at(row if self.rows is None else int(self.rows[row])) for cells in self.parts)
 
-    def texts(self) -> list[str]:
+    def __len__(self) -> int:
+        return len(self.parts[0] if self.rows is None else self.rows)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        return self._texts[index]
+
+    @cached_property
+    def _texts(self) -> list[str]:
         parts = (cells if self.rows is None else cells.take(self.rows) for cells in self.parts)
         return list(map(", ".join, zip(*(cells.text for cells in parts), strict=True)))
 
@@ -97,9 +108,7 @@ class CaseColumn:
                 return "fractions"
             # Where labels repeat, the distinct ones say as much as all.
             if isinstance(cells, SeriesCells) and 2 * self.sample.distinct < len(self.sample):
-                import polars as pl
-
-                cells = SeriesCells(pl.Series(self.texts))
+                cells = Cells.of(self.texts)
         numbers = cells.floats
         if not cells.is_typed and np.isnan(numbers).any():
             written = cells.take(cells.written_as(_WRITTEN_NUMBER))

@@ -37,7 +37,7 @@ def join(plan: Plan, sheet: Sheet, cases: Ints | None) -> Join:
             f"{len(plan.sheet):,}. Give a row for each. A heading that is a number counts as one, and a "
             f"blank line does not, unless {option('invalid')} says how."
         )
-    if all(is_same(column, true) for true, column in ids.items()):
+    if all(_is_same(column, true) for true, column in ids.items()):
         return Join(sheet, ids, cases, cases)
     return Join(sheet, ids, cases, _rows_by_ids(plan, list(ids.values()), list(ids), cases))
 
@@ -51,7 +51,7 @@ def by_id(column: CaseColumn) -> Answer:
     return Answer({"id": [column.name]}, "match by it")
 
 
-def is_same(one: CaseColumn, other: CaseColumn) -> bool:
+def _is_same(one: CaseColumn, other: CaseColumn) -> bool:
     return len(one) == len(other) and one.cells.at(0) == other.cells.at(0) and one.series.equals(other.series)
 
 
@@ -99,7 +99,7 @@ def _paired_ids(plan: Plan, sheet: Sheet) -> dict[CaseColumn, CaseColumn]:
 def _only_counts_rows(column: CaseColumn, true: CaseColumn) -> bool:
     """Row numbers would match ids that are numbers, whatever the order of the cases."""
     is_index = column.role is Role.ROW_NUMBER or column.name.casefold() in ("index", "idx", "row")
-    return is_index and bool((np.diff(column.cells.floats) == 1).all()) and not is_same(column, true)
+    return is_index and bool((np.diff(column.cells.floats) == 1).all()) and not _is_same(column, true)
 
 
 def _rows_by_ids(
@@ -155,4 +155,4 @@ def _are_numbers(ids: CaseColumn) -> bool:
 
 
 def _names(ids: Sequence[CaseColumn], rows: Ints) -> str:
-    return listed(Ids([column.cells for column in ids], rows).texts())
+    return listed(Ids([column.cells for column in ids], rows))

@@ -41,11 +41,7 @@ class LabelReader(Reader[Coded]):
 
     def __init__(self, truth: Truth) -> None:
         super().__init__(truth)
-        self._true = true_codes(truth)
-
-    @property
-    def true(self) -> Coded:
-        return self._true
+        self.true = true_codes(truth)
 
     def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:
         if self.goes_by_class:

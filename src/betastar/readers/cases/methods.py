@@ -80,14 +80,11 @@ class Reader(ABC, Generic[Prediction]):
     """What one command takes for a prediction. Making one checks the truth, so no entry is blamed for it."""
 
     holds: ClassVar[str]
+    true: Prediction
+    """The truth in the form of a prediction."""
 
     def __init__(self, truth: Truth) -> None:
         self.truth = truth
-
-    @property
-    @abstractmethod
-    def true(self) -> Prediction:
-        """The truth in the form of a prediction."""
 
     @abstractmethod
     def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:

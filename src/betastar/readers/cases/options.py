@@ -64,6 +64,10 @@ class CaseOptions:
         return list(map(str, several(self.methods)))
 
     @property
+    def named_labels(self) -> list[object]:
+        return [*several(self.pos_label), *several(self.neg_label)]
+
+    @property
     def id_headings(self) -> list[str]:
         return [name for name in dict.fromkeys(several(self.id)) if name != "none"]
 

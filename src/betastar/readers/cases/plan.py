@@ -143,7 +143,7 @@ def _possible_truths(columns: Sequence[CaseColumn], options: CaseOptions) -> lis
     """
     predicted = {stem(column.name) for column in columns if column.role in PREDICTING}
     possible = [column for column in columns if column.role not in PREDICTING and column.may_hold_labels]
-    named = by_key([*several(options.pos_label), *several(options.neg_label)], None)
+    named = by_key(options.named_labels, None)
     if named:
         few = (column for column in possible if column.distinct <= CLASS_LIMIT)
         possible = [column for column in few if not keys_of(column).isdisjoint(named)] or possible

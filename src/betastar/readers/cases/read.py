@@ -26,11 +26,8 @@ from betastar.words import counted, listed, quoted
 
 @dataclass(frozen=True, eq=False)
 class Cases(Generic[Prediction]):
-    """All that was read."""
-
     truth: Truth
     true: Prediction
-    """The truth in the form of a prediction."""
     methods: Mapping[str, Prediction]
     remarks: Sequence[Note]
     source: str = ""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -80,8 +81,9 @@ class ScoreReader(Reader[Scores]):
             )
         self._true = true_codes(truth)
 
-    @property
-    def true(self) -> Scores:
+    @cached_property
+    def true(self) -> Scores:  # type: ignore[override]
+        """Late, since with many classes it is as large as a method's scores."""
         names = self.truth.classes.names if self.goes_by_class else [""]
         return {name: self._true.flags(code, len(self.truth)) for code, name in enumerate(names, 1)}
 

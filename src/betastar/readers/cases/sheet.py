@@ -77,8 +77,7 @@ class _Words:
         )
         self.known = self.named | _plain([*options.method_names, *(truth.table.header if truth else ())])
         # "true" and "no" read like headings.
-        self.labels = _plain(map(as_text, [*several(options.pos_label), *several(options.neg_label)]))
-        self.labels |= {"true", "no"}
+        self.labels = _plain([*map(as_text, options.named_labels), "true", "no"])
 
     def is_heading(self, cell: str) -> bool:
         name = plain(cell[:200])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self, overload
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
@@ -87,7 +87,8 @@ class Truth:
 
     def names(self) -> Sequence[str] | None:
         """Those of the cases, if they have ids or some rows are ignored."""
-        return _Names(self.columns[0]) if self.columns[0].ids or self.rows is not None else None
+        first = self.columns[0]
+        return first.ids or (None if self.rows is None else Ids([Cells(first.numbers)]))
 
     def groups(self) -> tuple[tuple[Key, Ints], ...]:
         """The rows of each group, in the order met."""
@@ -106,27 +107,6 @@ class Truth:
 
     def clusters(self) -> Ints | None:
         return _numbered([self.cluster], "cluster") if self.cluster else None
-
-
-@dataclass(frozen=True, eq=False)
-class _Names(Sequence[str]):
-    """They are made into text only when they are written."""
-
-    column: CaseColumn
-
-    def __len__(self) -> int:
-        return len(self.column)
-
-    @overload
-    def __getitem__(self, index: int) -> str: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[str]: ...
-    def __getitem__(self, index: int | slice) -> str | list[str]:
-        return self._texts[index]
-
-    @cached_property
-    def _texts(self) -> list[str]:
-        return self.column.ids.texts() if self.column.ids else Cells(self.column.numbers).text
 
 
 def _numbered(columns: Sequence[CaseColumn], noun: str) -> Ints:
