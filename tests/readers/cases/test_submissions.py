@@ -259,3 +259,15 @@ def test_the_first_of_files_that_each_hold_the_truth_may_be_at_fault(save, cli):
         "labels", save("", "empty.csv"), save("label,pred / 1,1 / 0,1", "ash.csv"), "--keep-going"
     )
     assert (found["ranking"][0]["method"], found["rejected"][0]["method"]) == ("ash", "empty")
+
+
+def test_records_with_one_key_under_their_ids(save, counted):
+    truth = save('{"a": {"Type": "x", "Label": 1}, "b": {"Type": "y", "Label": 0}}', "gold.json")
+    sent = save('{"b": {"Prediction": 1}, "a": {"Prediction": 1}}', "ash.json")
+    assert counted("labels", sent, "--truth-file", truth) == {"ash": (1, 1, 0)}
+
+
+def test_an_object_that_describes_the_file_is_no_case(save, counted):
+    cases = '[{"label": 1, "pred": 1}, {"label": 0, "pred": 1}]'
+    path = save(f'{{"about": {{"task_name": "spam", "language": "en"}}, "cases": {cases}}}', "t.json")
+    assert counted("labels", path) == {"pred": (1, 1, 0)}

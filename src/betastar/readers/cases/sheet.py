@@ -141,7 +141,12 @@ def _table(source: object, words: _Words, options: CaseOptions) -> Table:
     if options.has_items and is_path(source) and is_json(source):
         return _of_items(records.parse(decode(read_bytes(source), options.encoding)), words)
     tables = read_tables(
-        source, words.is_header, encoding=options.encoding, sheet=options.sheet, storage=words.storage
+        source,
+        words.is_header,
+        encoding=options.encoding,
+        sheet=options.sheet,
+        storage=words.storage,
+        tabulate=lambda value, is_header: [records.tabulate(_without_metadata(value), is_header)],
     )
     headed = [
         table
@@ -153,6 +158,18 @@ def _table(source: object, words: _Words, options: CaseOptions) -> Table:
         answers = [Answer({"sheet": table.title}, "read it") for table in found if table.kind == "sheet"]
         raise InputError(f"It holds {len(found)} tables that may be of cases. Keep one.", *answers)
     return found[0]
+
+
+def _without_metadata(value: object) -> object:
+    """Beside a list of records, a flat object that has none of their keys describes the file."""
+    if not isinstance(value, dict):
+        return value
+    firsts = [part[0] for part in value.values() if isinstance(part, list) and part]
+    if not (keys := {field for first in firsts if isinstance(first, dict) for field in first}):
+        return value
+    objects = {name: part for name, part in value.items() if isinstance(part, dict) and keys.isdisjoint(part)}
+    metadata = [name for name, part in objects.items() if {dict, list}.isdisjoint(map(type, part.values()))]
+    return {name: part for name, part in value.items() if name not in metadata}
 
 
 def _of_items(value: object, words: _Words) -> Table:
