@@ -142,6 +142,10 @@ def as_shown(document: Document, how: Shown = "in full") -> Document:
     ]
 
 
+def is_hint(block: Block | ResultBlock) -> bool:
+    return isinstance(block, TextBlock) and block.role == "hint"
+
+
 def notes(sentences: Sequence[str]) -> Document:
     return [TextBlock("note", sentence, "note") for sentence in sentences]
 

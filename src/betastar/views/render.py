@@ -16,6 +16,7 @@ from betastar.views.document import (
     as_shown,
     describe,
     flat,
+    is_hint,
     record,
 )
 from betastar.views.results.requirement import sign_off
@@ -131,13 +132,13 @@ def as_html(blocks: Iterable[Block], rows: int) -> str:
 
 
 def _in_brief(document: Document) -> list[Block]:
-    """With a last line that says how to get the rest, if there is any."""
-    blocks = list(flat(as_shown(document, "in brief")))
+    """The hints close it, and the last says how to get the rest, if there is any."""
+    blocks = sorted(flat(as_shown(document, "in brief")), key=is_hint)
     kept = {id(block) for block in blocks}
     if all(id(block) in kept or _is_on_request(block) for block in flat(as_shown(document))):
         return blocks
     how = option("details", True) if in_shell() else "betastar.render(result, details=True)"
-    return [*blocks, TextBlock("details", f"For all the evidence, use {how}.", "aside")]
+    return [*blocks, TextBlock("details", f"For all the evidence, use {how}.", "hint")]
 
 
 def _is_on_request(block: Block) -> bool:

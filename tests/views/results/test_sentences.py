@@ -124,9 +124,8 @@ def test_ruling_out_on_few_large_cases_says_what_could_go_unseen(average, size, 
 def test_the_brief_verdict_keeps_what_could_change_ones_mind(cada):
     assert len(render(rank(cada), top=5).splitlines()) <= 24
     assert "To publish" not in words(rank(cada), details=False) and "To publish" in words(rank(cada))
-    assert "rests on only 2 contested pairs" in words(
-        rank(board([0.9, 0.8, 0.6], [0.5, 0.8, 0.7])), details=False
-    )
+    text = words(rank(board([0.9, 0.8, 0.6], [0.5, 0.8, 0.7])), details=False)
+    assert "disagree on 2 pairs" in text and "With so few pairs, other methods could give" in text
 
 
 @pytest.mark.parametrize(

@@ -41,8 +41,8 @@ def answer(result: ScoreRanking) -> str:
     board = result.board
     if board is None:
         return f"Nothing can be ranked: the truth holds no {result.deciding_unit} to find."
-    leader = _leader_of_groups(result, board) if isinstance(board, Study) else _leader(result, board)
-    return joined(_whether_reached(result), leader)
+    lead = _lead_over_groups(result, board) if isinstance(board, Study) else _lead(result, board)
+    return joined(_whether_reached(result), lead)
 
 
 def setting(result: ScoreRanking) -> str:
@@ -189,7 +189,7 @@ def _whether_reached(result: ScoreRanking) -> str:
     return f"No threshold brings {who} to a {recall}, since some {plural(unit)} are never found."
 
 
-def _leader(result: ScoreRanking, board: Verdict) -> str:
+def _lead(result: ScoreRanking, board: Verdict) -> str:
     best, *others = in_order(result)
     point, lead = best.operating_point, ""
     flags = flagged(result, point.threshold)
@@ -217,20 +217,25 @@ def _leader(result: ScoreRanking, board: Verdict) -> str:
     return f"{_opening(result)}, {best.method} {place}, {score}. It {outcome}"
 
 
-def _leader_of_groups(result: ScoreRanking, study: Study) -> str:
-    methods, lead = group_by(result.scorers, lambda scorer: scorer.method), ""
-    if is_by_cost(result) or not study.mean_ranks:
-        method = min(methods, key=lambda name: (-len(methods[name]), _cost(result, methods[name])))
-        if is_by_cost(result) and len(methods) > 1:
-            lead = _cheapest(result, methods[method])
-    else:
-        method, *equals = result.first(result.deciding_unit)
+def leader_of_groups(result: ScoreRanking) -> str:
+    """The best by mean rank; or else, of those that entered the most groups, the cheapest."""
+    if not is_by_cost(result) and (firsts := result.first(result.deciding_unit)):
+        return firsts[0]
+    methods = group_by(result.scorers, lambda scorer: scorer.method)
+    return min(methods, key=lambda name: (-len(methods[name]), _cost(result, methods[name])))
+
+
+def _lead_over_groups(result: ScoreRanking, study: Study) -> str:
+    method, lead = leader_of_groups(result), ""
+    scorers = [scorer for scorer in result.scorers if scorer.method == method]
+    if len(result.methods) > 1 and is_by_cost(result):
+        lead = _cheapest(result, scorers)
+    elif len(result.methods) > 1 and study.mean_ranks:
+        equals = result.first(result.deciding_unit)[1:]
         by = "" if result.rule.aim else _by(result, result.deciding_unit)
+        lead = f"has the best mean rank{by}: it "
         if equals:
             lead = f"shares the best mean rank{by} with {some(equals, 10)}: it "
-        elif len(methods) > 1:
-            lead = f"has the best mean rank{by}: it "
-    scorers = methods[method]
     alarms = counted(sum(scorer.operating_point.fp for scorer in scorers), "false alarm")
     ranked = [scorer for scorer in scorers if scorer.curve.positives] or scorers
     groups = counted(len(ranked), group_noun(result))

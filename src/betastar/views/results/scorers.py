@@ -8,11 +8,12 @@ from betastar.core.grouping import group_by
 from betastar.core.thresholds.binomial import positives_needed
 from betastar.model.results.scorer import OperatingPoint, Scorer
 from betastar.model.results.scorer_ranking import ScoreRanking
-from betastar.model.results.study import verdicts_of
+from betastar.model.results.study import Study, verdicts_of
 from betastar.model.results.units import UnitRanking
 from betastar.model.scored import Best, Terms
 from betastar.spelling import option
 from betastar.views.document import (
+    Block,
     Column,
     Document,
     Fields,
@@ -23,11 +24,14 @@ from betastar.views.document import (
     brief,
     describe,
     details,
+    is_hint,
+    joined,
     notes,
     paragraph,
     record,
 )
 from betastar.views.results import operating_points as words
+from betastar.views.results import significance
 from betastar.views.results.columns import scorer_columns
 from betastar.views.results.no_miss import no_miss_blocks
 from betastar.views.results.sentences import was_asked_for
@@ -35,6 +39,8 @@ from betastar.views.thresholds import rule_fields
 from betastar.words import counted, exact_percent, plural, some
 
 USUAL_BOUNDS = 0.95, 0.99, 0.999
+MOST_POINTS = 12
+"""Of more operating points in several groups, a brief document lists only the first method's."""
 
 
 @describe.register
@@ -46,14 +52,6 @@ def _(result: ScoreRanking) -> Document:
         if any(scorer.measures[measure.key] is None for scorer in scorers)
     ]
     answer = paragraph("answer", words.answer(result), words.rivals(result), role="answer")
-    points = _operating_points(result, scorers)
-    # The outcome of a requirement has said already what was found, and what that shows.
-    opening = [
-        points,
-        *paragraph("threshold-basis", words.origin(result), words.bound(result), words.independence(result)),
-    ]
-    if result.requirement:
-        opening = [*details(*opening), *brief(TextBlock("threshold-basis", words.origin(result)))]
     evidence = [
         *_measure_tables(result, scorers),
         *details(*paragraph("undefined", *undefined, role="aside")),
@@ -63,7 +61,7 @@ def _(result: ScoreRanking) -> Document:
     ]
     return [
         *answer,
-        *opening,
+        *_opening(result, scorers),
         *(TextBlock("doubt", caveat, "aside") for caveat in words.caveats(result)),
         *_backwards(scorers),
         *_positives_needed(result),
@@ -92,6 +90,26 @@ def _(result: ScoreRanking) -> Fields:
         return fields | record(result.ranking) | {"notes": result.notes}
     needed = [{"recall": recall, "positives": count} for recall, count in _needed(result).items()]
     return fields | {"positives_needed": needed, "board": record(result.ranking), "notes": result.notes}
+
+
+def _opening(result: ScoreRanking, scorers: Sequence[Scorer]) -> Document:
+    """The operating points and what their bounds rest on. In brief they may be fewer, or none."""
+    points, origin = _operating_points(result, scorers), words.origin(result)
+    basis = TextBlock("threshold-basis", joined(origin, words.bound(result), words.independence(result)))
+    listed = [
+        scorer for scorer in scorers if scorer.curve.positives or scorer.threshold is not None
+    ] or scorers
+    is_long = len(result.methods) > 1 and len(words.by_group(listed)) > 1 and len(listed) > MOST_POINTS
+    # The outcome of a requirement has said already what was found, and what that shows.
+    if result.requirement or (is_long and len(words.by_group(listed)) > MOST_POINTS):
+        return [*details(points, basis), *brief(TextBlock("threshold-basis", origin))]
+    if is_long:
+        leader = words.leader_of_groups(result)
+        table = _operating_points(result, [scorer for scorer in listed if scorer.method == leader])
+        return [*details(points), *brief(replace(table, title=f"{table.title}, of the first method")), basis]
+    if len(listed) < len(scorers):
+        return [*details(points), *brief(_operating_points(result, listed)), basis]
+    return [points, basis]
 
 
 def _scorer_fields(result: ScoreRanking, scorer: Scorer) -> Fields:
@@ -322,23 +340,44 @@ def _at_thresholds(result: ScoreRanking, document: Document) -> Document:
             kept = [replace(block, main=False, for_paper=False, on_request=block.on_request or not is_news)]
         elif is_news:
             kept = _ranking_answer(result, block) if block.role == "answer" else [block]
-        # In brief, a sign-off says nothing of the ranking.
-        blocks += details(*as_shown(kept)) if result.requirement else kept
+        blocks += kept if _is_shown_in_brief(result, block) else details(*as_shown(kept))
     return blocks
+
+
+def _is_shown_in_brief(result: ScoreRanking, block: Block) -> bool:
+    """A sign-off says nothing of the ranking. Where the cost decides, F-scores are only a second opinion."""
+    if result.requirement:
+        return False
+    if (
+        len(result.units) > 1
+        or not words.is_by_cost(result)
+        or _was_ranking_asked_for(result)
+        or is_hint(block)
+    ):
+        return True
+    # The headline has the test of a lone ranking, if no method misses.
+    return isinstance(block, TextBlock) and not words.rivals(result)
+
+
+def _was_ranking_asked_for(result: ScoreRanking) -> bool:
+    return any(verdict.roc or was_asked_for(verdict) for _, verdict in verdicts_of(result.board))
 
 
 def _ranking_answer(result: ScoreRanking, answer: TextBlock) -> Document:
     if len(result.methods) == 1:
         return []
     block = TextBlock("ranking-answer", f"At these thresholds: {answer.words}", shown=answer.shown)
-    is_in_headline = len(result.units) == 1 and not words.is_by_cost(result)
-    return details(*as_shown([block])) if is_in_headline else [block]
+    if len(result.units) > 1 or words.is_by_cost(result):
+        return [block]
+    # The headline has said it, but for the test of mean ranks.
+    test = significance.study_answer(result.board) if isinstance(result.board, Study) else ""
+    return [*details(*as_shown([block])), *brief(*paragraph("ranking-answer", test))]
 
 
 def _is_news(result: ScoreRanking) -> bool:
     """Methods that all miss nothing are ranked by their false alarms, which the first table shows."""
     if len(result.units) > 1 or (result.min_recall != 1 and len(result.scorers) > 1):
         return True
-    return any(
-        verdict.bootstrap or verdict.roc or was_asked_for(verdict) for _, verdict in verdicts_of(result.board)
+    return _was_ranking_asked_for(result) or any(
+        verdict.bootstrap for _, verdict in verdicts_of(result.board)
     )

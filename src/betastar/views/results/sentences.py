@@ -31,7 +31,7 @@ from betastar.words import (
 FEW_PAIRS = 10
 MISMATCHES_NAMED = 3
 TIES_NAMED = 12
-ANOTHER_FIELD = "Another field of methods could give a very different one."
+FRAGILE_BASIS = f"fewer than {FEW_PAIRS} contested pairs, or mostly on one entry"
 MIDWAY = 0.95
 """The optimality from which a score is said to split the contested pairs about evenly."""
 
@@ -197,7 +197,7 @@ def why_in_brief(verdict: Verdict) -> str:
         sentences += [_range_of_first(verdict), _unseated(verdict)]
     if verdict.tie_decided_first and pairs > 1:
         sentences.append(f"First place is tied at the midpoint, and {used.label} breaks that tie.")
-    return joined(*sentences, caveat(verdict))
+    return joined(*sentences, _caveat_in_brief(verdict))
 
 
 def _range_of_first(verdict: Verdict) -> str:
@@ -261,11 +261,22 @@ def leaning(audit: Audit, pairs: int | None = None) -> str:
 
 
 def caveat(verdict: Verdict) -> str:
-    basis = fragility(verdict)
-    return f"{basis} {ANOTHER_FIELD}" if basis else ""
+    basis = _fragility(verdict)
+    return f"{basis} Another field of methods could give a very different one." if basis else ""
 
 
-def fragility(verdict: Verdict) -> str:
+def _caveat_in_brief(verdict: Verdict) -> str:
+    """For a paragraph that has just counted the contested pairs."""
+    if not _fragility(verdict):
+        return ""
+    outcome = f"other methods could give a very different {'midpoint' if verdict.beta_was_fixed else 'β'}"
+    if verdict.rests_on:
+        name, count = verdict.rests_on
+        return f"{name} is in {count:,} of the pairs, so {outcome}."
+    return f"With so few pairs, {outcome}."
+
+
+def _fragility(verdict: Verdict) -> str:
     pairs, subject = verdict.optimum.contested_pairs, "The midpoint" if verdict.beta_was_fixed else "This β"
     if verdict.rests_on:
         name, count = verdict.rests_on

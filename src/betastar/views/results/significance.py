@@ -9,7 +9,17 @@ from betastar.core.arrays import Bools, Floats
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Bootstrap, Leads, Verdict
 from betastar.spelling import option
-from betastar.views.document import Column, Document, Fields, TableBlock, details, joined, paragraph
+from betastar.views.document import (
+    Column,
+    Document,
+    Fields,
+    TableBlock,
+    TextBlock,
+    brief,
+    details,
+    joined,
+    paragraph,
+)
 from betastar.views.results.columns import method_column
 from betastar.views.results.sentences import case_noun, score_name
 from betastar.words import counted, exact_percent, percent, plural, rough, some, span
@@ -36,6 +46,11 @@ def too_few_cases(verdict: Verdict) -> str:
     if verdict.bootstrap is None:
         return ""
     return _too_few_to_swap(*_drawn(verdict), verdict.bootstrap.confidence)
+
+
+def too_few_groups(study: Study) -> str:
+    test = study.rank_test
+    return _too_few_to_swap(study.complete_groups, "group", test.confidence) if test else ""
 
 
 def _drawn(verdict: Verdict) -> tuple[int, str]:
@@ -102,11 +117,12 @@ def blocks(verdict: Verdict) -> Document:
         _leads_table(verdict, bootstrap),
     ]
     if bootstrap.clusters is None:
-        independent = (
-            f"The {plural(table.case_noun)} are taken to be independent. If several share a patient, a "
-            f"document or a video, give {option('cluster')}."
+        taken, give = f"The {plural(table.case_noun)} are taken", f"give {option('cluster')}."
+        in_full = f"{taken} to be independent. If several share a patient, a document or a video, {give}"
+        document += details(TextBlock("independence", in_full, "hint"))
+        document += brief(
+            TextBlock("independence", f"{taken} as independent. If some go together, {give}", "hint")
         )
-        document += paragraph("independence", independent, role="hint")
     return document
 
 
@@ -168,7 +184,7 @@ def dagger(confidence: float, *groups: Sequence[bool] | Bools) -> str:
 def mean_rank_group(study: Study) -> list[bool] | None:
     """Which mean ranks get a dagger. None do where the groups are too few to rule any method out."""
     test = study.rank_test
-    if test is None or _too_few_to_swap(study.complete_groups, "group", test.confidence):
+    if test is None or too_few_groups(study):
         return None
     return [method.method in test.could_be_first for method in study.mean_ranks]
 
@@ -185,7 +201,7 @@ def study_answer(study: Study, most_named: int = RIVALS_NAMED) -> str:
     return joined(
         f"Taking the groups as independent tasks, the mean ranks differ {differ} chance",
         f"(permutation test, {_p(test.p_value, least=0.001)}).",
-        _too_few_to_swap(study.complete_groups, "group", test.confidence) or f"{group}.",
+        too_few_groups(study) or f"{group}.",
     )
 
 

@@ -55,28 +55,43 @@ def _(study: Study) -> Document:
 
 
 def _evidence(study: Study) -> Document:
-    verdicts, scores = study.verdicts, scores_by_group(study)
-    tables: Document = [*_mean_ranks(study), _groups_table(study)]
-    if scores and scores.on_request:
-        tables.append(scores)
-    elif scores:
-        has_roc_weights = any(verdict.roc for verdict in verdicts)
-        tables = [scores, *(tables if has_roc_weights else details(*tables))]
+    verdicts = study.verdicts
     hint = ""
     if sentences.shared_beta(verdicts) is None:
         hint = f"Each group is ranked at its own β. To use one for all, pass it to {option('at')}."
     publish = f"To publish: {to_publish(study)}" if len(study.mean_ranks) > 1 else ""
     return [
-        *tables,
-        *paragraph("mismatches", _mismatches(study)),
+        *_tables(study),
+        *brief(*paragraph("mismatches", _mismatches(study, most_groups=1))),
+        *details(*paragraph("mismatches", _mismatches(study, most_groups=3))),
         *paragraph("empty-cases", _runs_left_out(study), role="aside"),
         *paragraph("resampling", _tests_in_groups(study)),
-        *brief(*paragraph("beta", choice_of_beta(study, in_brief=True), _fragile(study))),
+        *brief(*paragraph("beta", _why_in_brief(study))),
         *details(*paragraph("beta", choice_of_beta(study), _fragile(study))),
         _audit(study.summary, on_request=not any(map(was_audit_asked_for, verdicts))),
+        *brief(*paragraph("own-betas", hint and _one_beta(study.summary), role="hint")),
         *details(*paragraph("own-betas", hint, role="hint"), *paragraph("publish", publish)),
         _rankings(study),
     ]
+
+
+def _tables(study: Study) -> Document:
+    """In brief, the first of the scores, the mean ranks and the groups that there is to show."""
+    tables = [table for table in (_mean_ranks(study), _groups_table(study)) if table is not None]
+    if scores := scores_by_group(study):
+        tables.insert(len(tables) if scores.on_request else 0, scores)
+    if any(verdict.roc for verdict in study.verdicts):  # Only the table of groups has the ROC weights.
+        return [*tables]
+    return [tables[0], *details(*tables[1:])]
+
+
+def _one_beta(summary: Summary) -> str:
+    beta = 1 if _is_f1_as_good(summary) else float(rough(summary.pooled_beta or 1))
+    return f"For one β in all groups, add {option('at', beta)}."
+
+
+def _is_f1_as_good(summary: Summary) -> bool:
+    return (summary.mean_optimality_f1 or 0) >= (summary.mean_optimality_pooled or 0)
 
 
 @record.register
@@ -185,7 +200,7 @@ def _mean_optimality(study: Study) -> str:
     )
 
 
-def choice_of_beta(study: Study, in_brief: bool = False) -> str:
+def choice_of_beta(study: Study) -> str:
     summary, first = study.summary, study.verdicts[0]
     if len(study.mean_ranks) == 1:
         return ""
@@ -204,17 +219,23 @@ def choice_of_beta(study: Study, in_brief: bool = False) -> str:
         return f"Every group is ranked by {score}, for which the thresholds were chosen. {words}"
     if first.beta_was_fixed:
         return f"{_mean_optimality(study)} {words}"
-    is_f1_as_good = (summary.mean_optimality_f1 or 0) >= (summary.mean_optimality_pooled or 0)
-    if in_brief and sentences.shared_beta(study.verdicts) is not None:
-        return f"{words} {f_name(first.beta)} is as fair as any in each."
-    if in_brief:
-        beta = 1 if is_f1_as_good else float(rough(summary.pooled_beta))
-        advice = f"For one β in all, add {option('at', beta)}."
-        return f"{words} Each group is ranked at a round β, as fair as any there. {advice}"
     pooled = f"{rough(summary.pooled_beta)}, the midpoint of all their contested pairs together"
-    return (
-        f"{words} If one β must serve them all, {'F1 does as well as' if is_f1_as_good else 'take'} {pooled}."
-    )
+    advice = "F1 does as well as" if _is_f1_as_good(summary) else "take"
+    return f"{words} If one β must serve them all, {advice} {pooled}."
+
+
+def _why_in_brief(study: Study) -> str:
+    """Thresholds that were chosen for a β leave no choice of it to defend."""
+    first, betas = study.verdicts[0], [verdict.beta for verdict in study.verdicts]
+    if first.is_at_best_f:
+        return ""
+    words = choice_of_beta(study)
+    if study.summary.groups_with_beta and not first.beta_was_fixed:
+        words = f"In each group, {f_name(first.beta)} is as fair to precision and recall as any score."
+        if min(betas) < max(betas):
+            between = f"{sentences.exact(min(betas))} to {sentences.exact(max(betas))}"
+            words = f"Each group has its own β, from {between}, to be fair to precision and recall."
+    return joined(words, _fragile(study))
 
 
 def _runs_left_out(study: Study) -> str:
@@ -250,13 +271,13 @@ def _unseen_share(verdict: Verdict) -> float:
     return (verdict.bootstrap.unseen_share or 0) if verdict.bootstrap else 0
 
 
-def _mismatches(study: Study) -> str:
+def _mismatches(study: Study, most_groups: int) -> str:
     boards = {group_title(key): verdict.board for key, verdict in study.groups}
     wrong = [
         f"In {group}: {words}" for group, board in boards.items() if (words := sentences.mismatches(board))
     ]
-    if len(wrong) > 3:
-        wrong[3:] = [f"So it does in {counted(len(wrong) - 3, 'more group')}, which JSON lists."]
+    if (more := len(wrong) - most_groups) > 0:
+        wrong[most_groups:] = [f"So it does in {counted(more, 'more group')}, which JSON lists."]
     return joined(sentences.averaged_columns(study.verdicts), *wrong)
 
 
@@ -276,7 +297,7 @@ def _fragile(study: Study, most_named: int = 3) -> str:
     groups = [group_title(key) for key, verdict in study.groups if sentences.caveat(verdict)]
     if not groups:
         return ""
-    basis = f"fewer than {sentences.FEW_PAIRS} contested pairs, or mostly on one entry"
+    basis = sentences.FRAGILE_BASIS
     subject = "the midpoint" if study.verdicts[0].beta_was_fixed else "β"
     if len(groups) == len(study.groups) > 1:
         return f"In every group {subject} rests on {basis}."
@@ -339,9 +360,9 @@ def _win_share(verdict: Verdict) -> float | None:
     return float(verdict.bootstrap.win_share[verdict.ranking.order[0]]) if verdict.bootstrap else None
 
 
-def _mean_ranks(study: Study) -> Document:
+def _mean_ranks(study: Study) -> TableBlock | None:
     if len(study.mean_ranks) < 2:
-        return []
+        return None
     style = ".2f" if study.complete_groups <= 100 else APART
     columns = [
         Column.of(study.mean_ranks, "method", "Method"),
@@ -351,7 +372,7 @@ def _mean_ranks(study: Study) -> Document:
     if study.rank_test and (group := significance.mean_rank_group(study)):
         columns.append(significance.group_column(group, study.rank_test.confidence))
     title = f"Mean ranks over {_complete_groups(study)}"
-    return [TableBlock("mean-ranks", title, columns)]
+    return TableBlock("mean-ranks", title, columns)
 
 
 def _rankings(study: Study) -> TableBlock:

@@ -55,8 +55,8 @@ def _(result: UnitRanking) -> Document:
             tables.append(_scores_alone(result))
     units: Document = [_unit(unit, ranking, len(result.methods)) for unit, ranking in result.units.items()]
     return [
-        *paragraph("answer", answer(result), _rivals(result), role="answer"),
-        *paragraph("by-group", _by_group(result)),
+        *_answer_blocks(result),
+        *details(*paragraph("by-group", _by_group(result))),
         *tables,
         TextBlock("basis", basis),
         *brief(*paragraph("beta", *_betas(result))),
@@ -79,6 +79,19 @@ def _(result: UnitRanking) -> Fields:
         "source": result.source,
         "notes": result.notes,
     }
+
+
+def _answer_blocks(result: UnitRanking) -> Document:
+    """In brief it also has what the units' own sections would say of the groups."""
+    words = joined(answer(result), _rivals(result))
+    is_stable = not _changes([result.first(unit) for unit in _telling(result)])
+    of_groups = joined(_rivals_over_groups(result), _changes_by_group(result) if is_stable else "")
+    if not of_groups:
+        return paragraph("answer", words, role="answer")
+    return [
+        *brief(TextBlock("answer", joined(words, of_groups), "answer")),
+        *details(TextBlock("answer", words, "answer")),
+    ]
 
 
 def all_verdicts(result: UnitRanking) -> list[Verdict]:
@@ -143,18 +156,40 @@ def _rivals(result: UnitRanking) -> str:
     return f"At {exact_percent(confidence)} confidence, {places}{unseen}."
 
 
+def _rivals_over_groups(result: UnitRanking) -> str:
+    """The same, by the test of the mean ranks."""
+    studies = {unit: ranking for unit, ranking in _telling(result).items() if isinstance(ranking, Study)}
+    tests = {unit: study.rank_test for unit, study in studies.items() if study.rank_test}
+    if not tests:
+        return ""
+    if all(significance.too_few_groups(studies[unit]) for unit in tests):
+        return significance.too_few_groups(studies[next(iter(tests))])
+    level = exact_percent(next(iter(tests.values())).confidence)
+    best = {unit: test.could_be_first for unit, test in tests.items()}
+    places = _by_units(best, "is best", "cannot be told apart")
+    return f"Taking the groups as independent tasks, at {level} confidence, {places}."
+
+
 def _betas(result: UnitRanking) -> Iterator[str]:
-    """Why each unit has its β, and which of them are fragile."""
-    verdicts = _verdicts(result)
-    if len(result.methods) == 1 or any(verdict.is_at_best_f for verdict in verdicts.values()):
+    """Why each unit has its β, and where that is fragile."""
+    verdicts = [verdict for ranking in _telling(result).values() for _, verdict in verdicts_of(ranking)]
+    if len(result.methods) == 1 or not verdicts or any(verdict.is_at_best_f for verdict in verdicts):
         return
-    if verdicts and not any(verdict.beta_was_fixed for verdict in verdicts.values()):
-        yield "Each unit has its own β, midway between its rankings by precision and by recall."
-    fragile = {unit: words for unit, verdict in verdicts.items() if (words := sentences.fragility(verdict))}
-    for words, units in group_by(fragile, fragile.__getitem__).items():
-        yield f"By {phrase(units)}: {words}"
+    subject = "the midpoint"
+    if not any(verdict.beta_was_fixed for verdict in verdicts):
+        subject, whose = "it", "unit and group" if result.is_grouped else "unit"
+        yield f"Each {whose} has its own β, midway between its rankings by precision and by recall."
+    fragile = [
+        f"by {unit}"
+        for unit, ranking in _telling(result).items()
+        if any(sentences.caveat(verdict) for _, verdict in verdicts_of(ranking))
+    ]
     if fragile:
-        yield sentences.ANOTHER_FIELD
+        where = f"{phrase(fragile)}, in some groups," if result.is_grouped else phrase(fragile)
+        yield (
+            f"{sentences.capitalised(where)} {subject} rests on {sentences.FRAGILE_BASIS}, so other methods "
+            "could give a very different one."
+        )
 
 
 def _skipped(units: Document) -> Document:
@@ -166,31 +201,43 @@ def _skipped(units: Document) -> Document:
 
 def _by_units(names: Mapping[str, Sequence[str]], of_one: str, of_several: str) -> str:
     """Such as "A is first by image and by pixel; B and C tie for first by defect"."""
-    return "; ".join(
-        f"{sentences.tied(methods)} {of_several if len(methods) > 1 else of_one} "
-        + phrase([f"by {unit}" for unit in units])
-        for methods, units in group_by(names, lambda unit: tuple(names[unit])).items()
-    )
+    places = []
+    for methods, units in group_by(names, lambda unit: frozenset(names[unit])).items():
+        verb = of_several if len(methods) > 1 else of_one
+        places.append(f"{sentences.tied(names[units[0]])} {verb} {phrase([f'by {unit}' for unit in units])}")
+    return "; ".join(places)
 
 
 def _changes(firsts: list[list[str]]) -> bool:
     """Whether no method is first in all units."""
-    return not set(firsts[0]).intersection(*firsts)
+    return bool(firsts) and not set(firsts[0]).intersection(*firsts)
 
 
 def _by_group(result: UnitRanking) -> str:
+    if len(result.methods) == 1 or not _firsts_by_group(result):
+        return ""
+    return _changes_by_group(result) or "In each group, the winner is the same in all units."
+
+
+def _changes_by_group(result: UnitRanking) -> str:
+    firsts = _firsts_by_group(result)
+    changed = [group for group, names in firsts.items() if _changes(names)]
+    if not changed:
+        return ""
+    if len(changed) == len(firsts):
+        return "In each group, the winner changes with the unit."
+    share = f"{len(changed):,} of {counted(len(firsts), 'group')}: {some(changed, 12)}"
+    return f"Group by group, the winner changes with the unit in {share}."
+
+
+def _firsts_by_group(result: UnitRanking) -> dict[str, list[list[str]]]:
+    """Each group's winners, unit by unit."""
     firsts = defaultdict(list)
     for ranking in result.units.values():
         if isinstance(ranking, Study):
             for key, verdict in ranking.groups:
-                firsts["/".join(key.values())].append(verdict.first)
-    if not firsts or len(result.methods) == 1:
-        return ""
-    changed = [group for group, names in firsts.items() if _changes(names)]
-    if not changed:
-        return "In each group, the winner is the same in all units."
-    share = f"{len(changed):,} of {counted(len(firsts), 'group')}: {some(changed, 12)}"
-    return f"Group by group, the winner changes with the unit in {share}."
+                firsts[sentences.group_title(key)].append(verdict.first)
+    return firsts
 
 
 def _ranks(result: UnitRanking) -> TableBlock:

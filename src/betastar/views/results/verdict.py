@@ -1,5 +1,6 @@
 """A verdict as a document and as JSON."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from betastar.analysis.path import rank_ranges
@@ -46,7 +47,7 @@ def _(verdict: Verdict) -> Document:
         *significance.blocks(verdict),
         *brief(*paragraph("beta", sentences.why_in_brief(verdict))),
         *details(*paragraph("beta", sentences.choice_of_beta(verdict))),
-        audit_table(verdict.audits, on_request=not was_audit_asked_for(verdict)),
+        _audit(verdict),
         *details(*paragraph("stability", sentences.winners(verdict), sentences.leave_one_out(verdict))),
         *paragraph("roc", sentences.roc(verdict)),
         *([_mismatch_table(board)] if board.mismatches else []),
@@ -66,9 +67,16 @@ def _test_of_runs(verdict: Verdict) -> str:
     return f"Methods are compared by {significance.test_name(verdict)}, allowing for all pairs."
 
 
-def was_audit_asked_for(verdict: Verdict) -> bool:
+def _audit(verdict: Verdict) -> TableBlock:
+    """That of a score which the source adds unasked, such as average precision, is among the details."""
+    table = audit_table(verdict.audits, on_request=not was_audit_asked_for(verdict))
+    unasked = [label for scores in verdict.tally.own_scores for label in scores] if verdict.tally else []
+    return table if was_audit_asked_for(verdict, unasked) else replace(table, shown="in full")
+
+
+def was_audit_asked_for(verdict: Verdict, unasked: Sequence[str] = ()) -> bool:
     ranked_at = verdict.published.label
-    return any(audit.label not in (*USUAL, ranked_at) for audit in verdict.audits)
+    return any(audit.label not in (*USUAL, *unasked, ranked_at) for audit in verdict.audits)
 
 
 @record.register

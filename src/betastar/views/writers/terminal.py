@@ -7,7 +7,7 @@ from operator import sub
 from unicodedata import category, east_asian_width
 
 from betastar.spelling import option
-from betastar.views.document import Block, Column, TextBlock
+from betastar.views.document import Block, Column, TextBlock, is_hint
 from betastar.views.writers.cells import is_grid, is_numeric, marked_cells, panels, printable, shown
 
 ROWS = 60
@@ -18,18 +18,20 @@ _STYLES = {
     "title": "\x1b[1m",
     "note": "\x1b[2m",
     "aside": "\x1b[2m",
+    "hint": "\x1b[2m",
     "heading": "\x1b[4m",
 }
 
 
 def terminal(document: list[Block], top: int | None = None, *, width: int = 80, colour: bool = False) -> str:
-    return "\n\n".join(
-        "\n".join(
-            f"{_STYLES[role]}{line}\x1b[0m" if colour and role in _STYLES else line
-            for role, line in _lines(block, top or ROWS, width, colour)
-        )
-        for block in document
-    )
+    """A blank line parts the blocks, except one hint from the next."""
+    lines = []
+    for at, block in enumerate(document):
+        if at and not (is_hint(block) and is_hint(document[at - 1])):
+            lines.append("")
+        for role, line in _lines(block, top or ROWS, width, colour):
+            lines.append(f"{_STYLES[role]}{line}\x1b[0m" if colour and role in _STYLES else line)
+    return "\n".join(lines)
 
 
 def _lines(block: Block, top: int, width: int, colour: bool) -> Iterator[tuple[str, str]]:
