@@ -2,10 +2,13 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from samples import marked_images
 
+import betastar
 from betastar import InputError, Leaderboard, rank, rank_labels, render, study, to_frame
 
 CASES = ["site", "case", "method", "tp", "fp", "fn"]
@@ -94,3 +97,25 @@ def test_scikit_learn_is_cited_for_a_mean_of_cases_only_where_it_has_one(truth, 
     )
     assert "mean F1 per case" in words(found)
     assert ("fbeta_score" in words(found)) == is_cited
+
+
+def test_a_false_alarm_area_is_not_rounded_to_none():
+    truth, scores = np.zeros((2, 400, 400), bool), np.zeros((2, 400, 400))
+    truth[0, :9, :9], scores[0, :9, :9], scores[1, 0, 0] = True, 1, 1
+    text = betastar.render(betastar.rank_maps(truth, {"A": scores}), table="missing no defect")
+    assert "0.0003%" in text
+
+
+def test_only_units_in_groups_are_said_to_have_a_mean_rank():
+    tables = betastar.rank_masks(*marked_images(3, images=16)).tally
+    groups = tuple(({"lot": f"L{at}"}, np.arange(at, 16, 2)) for at in range(2))
+
+    def words(*grouped):
+        units = {
+            unit: replace(table, groups=groups if unit in grouped else ()) for unit, table in tables.items()
+        }
+        return betastar.render(betastar.rank(type(tables)(units)), "markdown")
+
+    assert words(*tables).startswith("**On mean rank, the ")
+    assert "n mean rank" not in words("defect").splitlines()[0]
+    assert "In each group, the winner" not in words("defect")

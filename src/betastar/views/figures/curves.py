@@ -16,7 +16,7 @@ from betastar.views.figures.axes import linear
 from betastar.views.figures.figure import Axis, Dots, Figure, Line, Panel, Track
 from betastar.views.figures.registry import Palette, colour_key, contenders, own_figures, parts
 from betastar.views.figures.theme import HEIGHT, WIDTH
-from betastar.views.results.operating_points import in_order
+from betastar.views.results.operating_points import best_over_groups, in_order
 from betastar.views.results.sentences import group_title
 from betastar.views.writers.cells import printable
 from betastar.words import plural
@@ -156,7 +156,8 @@ def _(result: ScoreRanking) -> Mapping[str, object]:
 @contenders.register
 def _(result: ScoreRanking) -> Iterable[str]:
     methods = [scorer.method for scorer in in_order(result)]
-    return [methods[0], *contenders(result.ranking), *methods]
+    first = best_over_groups(result)[0] if result.scorers[0].group else methods[0]
+    return [first, *contenders(result.ranking), *methods]
 
 
 @own_figures.register

@@ -57,6 +57,13 @@ def group_values(table: CountTable) -> dict[str, Array]:
     return values
 
 
+def area_column(shares: Sequence[object] | Array) -> Column:
+    """With the decimals that it takes to tell the smallest share from none."""
+    known = np.array(shares, dtype=float)
+    decimals = int(np.ceil(-np.log10(100 * known[known > 0].min(initial=1e-4))))
+    return Column("false_alarm_area", "False-alarm area", shares, f".{decimals}%")
+
+
 def with_ranks_hidden(columns: Sequence[Column]) -> list[Column]:
     """For a method that has no rival. CSV and data frames keep them."""
     return [replace(column, heading="") if "rank" in column.key else column for column in columns]

@@ -145,7 +145,8 @@ def _summary(targets: Targets, table: CountTable) -> str:
         return f"Every {targets.noun} was found by at least one method."
     share = f"{len(rows):,} of {counted(len(targets), targets.noun)}"
     outcome = "escaped every method" if len(table.methods) > 1 else "escaped it"
-    return f"{share} {outcome}. The largest has {_where(targets, table, rows[0])}."
+    which = "The largest" if len(rows) > 1 else f"That {targets.noun}"
+    return f"{share} {outcome}. {which} has {_where(targets, table, rows[0])}."
 
 
 def _where(targets: Targets, table: CountTable, row: int) -> str:

@@ -7,7 +7,7 @@ from betastar.model.results.no_miss import NoMiss
 from betastar.model.results.scorer import Scorer
 from betastar.spelling import option
 from betastar.views.document import Column, Document, TableBlock, paragraph
-from betastar.views.results.columns import scorer_columns
+from betastar.views.results.columns import area_column, scorer_columns
 from betastar.words import counted
 
 MOST_EXCUSED = 0.1
@@ -42,7 +42,7 @@ def _table(rows: Costs, unit: str) -> TableBlock:
         Column("false_images", flagged if any(cost.good_images for cost in costs) else "", images, ","),
         Column.of(costs, "good_images"),
         Column.of(costs, "false_pixels"),
-        Column("false_alarm_area", "False-alarm area", list(map(_share, costs)), ".2%"),
+        area_column(list(map(_share, costs))),
         Column.of(costs, "missed_defects", "Defects missed" if unit == "image" else "", ","),
         Column.of(costs, "recall_lower_bound"),
         Column.of(costs, "set_by"),

@@ -217,16 +217,16 @@ def _lead(result: ScoreRanking, board: Verdict) -> str:
     return f"{_opening(result)}, {best.method} {place}, {score}. It {outcome}"
 
 
-def leader_of_groups(result: ScoreRanking) -> str:
-    """The best by mean rank; or else, of those that entered the most groups, the cheapest."""
-    if not is_by_cost(result) and (firsts := result.first(result.deciding_unit)):
-        return firsts[0]
+def best_over_groups(result: ScoreRanking) -> list[str]:
+    """The methods by their mean rank; or else those that entered the most groups, the cheapest first."""
+    if isinstance(result.board, Study) and result.board.mean_ranks and not is_by_cost(result):
+        return list(dict.fromkeys([*(mean.method for mean in result.board.mean_ranks), *result.methods]))
     methods = group_by(result.scorers, lambda scorer: scorer.method)
-    return min(methods, key=lambda name: (-len(methods[name]), _cost(result, methods[name])))
+    return sorted(methods, key=lambda name: (-len(methods[name]), _cost(result, methods[name])))
 
 
 def _lead_over_groups(result: ScoreRanking, study: Study) -> str:
-    method, lead = leader_of_groups(result), ""
+    method, lead = best_over_groups(result)[0], ""
     scorers = [scorer for scorer in result.scorers if scorer.method == method]
     if len(result.methods) > 1 and is_by_cost(result):
         lead = _cheapest(result, scorers)

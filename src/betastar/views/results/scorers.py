@@ -104,7 +104,7 @@ def _opening(result: ScoreRanking, scorers: Sequence[Scorer]) -> Document:
     if result.requirement or (is_long and len(words.by_group(listed)) > MOST_POINTS):
         return [*details(points, basis), *brief(TextBlock("threshold-basis", origin))]
     if is_long:
-        leader = words.leader_of_groups(result)
+        leader = words.best_over_groups(result)[0]
         table = _operating_points(result, [scorer for scorer in listed if scorer.method == leader])
         return [*details(points), *brief(replace(table, title=f"{table.title}, of the first method")), basis]
     if len(listed) < len(scorers):
@@ -205,7 +205,8 @@ def _means_table(result: ScoreRanking) -> TableBlock | None:
     groups = len(words.by_group(scorer for scorer in result.scorers if scorer.curve.positives))
     if groups < 2:
         return None
-    methods, noun = group_by(words.in_order(result), lambda scorer: scorer.method), words.group_noun(result)
+    by_method, noun = group_by(result.scorers, lambda scorer: scorer.method), words.group_noun(result)
+    methods = {method: by_method[method] for method in words.best_over_groups(result)}
 
     def mean(scorers: Sequence[Scorer], key: str) -> float | None:
         values = [value for scorer in scorers if (value := scorer.measures[key]) is not None]

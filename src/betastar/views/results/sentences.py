@@ -356,6 +356,8 @@ def leave_one_out(verdict: Verdict) -> str:
         return ""
     if removals.most_influential is None:
         words = "Removing one entry does not move the midpoint."
+    elif rough(removals.beta_low) == rough(removals.beta_high):
+        words = f"With one entry removed, the midpoint is {rough(removals.beta_low)}."
     else:
         extent = f"from {rough(removals.beta_low)} to {rough(removals.beta_high)}"
         mover = removals.most_influential

@@ -31,7 +31,7 @@ from betastar.views.document import (
     record,
 )
 from betastar.views.results import misses, sentences, significance
-from betastar.views.results.columns import group_columns, method_column
+from betastar.views.results.columns import area_column, group_columns, method_column
 from betastar.views.writers.cells import cells
 from betastar.words import counted, exact_percent, f_name, phrase, plural, some
 
@@ -112,13 +112,14 @@ def answer(result: UnitRanking) -> str:
         return f"{result.methods[0]} is the only method, so here are its scores."
     firsts = {unit: result.first(unit) for unit in _telling(result)}
     places = _by_units(firsts, "is first", "tie for first")
-    if result.is_grouped:
-        places += ", on mean rank"
     if len(firsts) == 1:
-        return f"{places}."
+        return f"{places}." if _verdicts(result) else f"{places}, on mean rank."
+    words = "the unit does not change the winner"
     if _changes(list(firsts.values())):
-        return f"The winner changes with the unit: {places}."
-    return f"The unit does not change the winner: {places}."
+        words = "the winner changes with the unit"
+    if not _verdicts(result):
+        words = f"on mean rank, {words}"
+    return f"{sentences.capitalised(words)}: {places}."
 
 
 def _telling(result: UnitRanking) -> dict[str, Verdict | Study]:
@@ -231,13 +232,13 @@ def _changes_by_group(result: UnitRanking) -> str:
 
 
 def _firsts_by_group(result: UnitRanking) -> dict[str, list[list[str]]]:
-    """Each group's winners, unit by unit."""
+    """Each group's winners, unit by unit, if it is ranked in several."""
     firsts = defaultdict(list)
     for ranking in result.units.values():
         if isinstance(ranking, Study):
             for key, verdict in ranking.groups:
                 firsts[sentences.group_title(key)].append(verdict.first)
-    return firsts
+    return {group: winners for group, winners in firsts.items() if len(winners) > 1}
 
 
 def _ranks(result: UnitRanking) -> TableBlock:
@@ -257,10 +258,7 @@ def _ranks(result: UnitRanking) -> TableBlock:
     if result.targets is not None and (finest := result.targets.size_noun) in result.units:
         meaning = f"the share of the good {plural(finest)} that it flags"
         area = false_alarm_rates(result.tally[finest])
-        # With the decimals that it takes to tell the smallest from none.
-        decimals = 2 if area is None else int(np.ceil(-np.log10(100 * area[area > 0].min(initial=1e-4))))
-        style = f".{decimals}%"
-        columns.append(Column("false_alarm_area", "False-alarm area", in_order(area), style, meaning, "low"))
+        columns.append(replace(area_column(in_order(area)), meaning=meaning, best="low"))
     for unit, table in result.tally.items():
         totals = table.outcomes.by_class().columns()
         columns += [
@@ -286,11 +284,13 @@ def _ranks_in_brief(result: UnitRanking, ranks: TableBlock) -> TableBlock:
 
 
 def _caption(result: UnitRanking) -> str:
-    scores = [
-        f"{sentences.score_name(verdict.board, verdict.beta)} by {unit}"
-        for unit, verdict in _verdicts(result).items()
-    ]
-    ranked_by = f"Methods are ranked by their {phrase(scores)}." if scores else ""
+    def score(ranking: Verdict | Study) -> str:
+        return (
+            "mean rank" if isinstance(ranking, Study) else sentences.score_name(ranking.board, ranking.beta)
+        )
+
+    scores = [f"{score(ranking)} by {unit}" for unit, ranking in _telling(result).items()]
+    ranked_by = f"Methods are ranked by their {phrase(scores)}." if _verdicts(result) else ""
     return joined(ranked_by, answer(result), _rivals(result))
 
 
