@@ -48,6 +48,7 @@ def ranking_path(verdict: Verdict) -> Figure | None:
         "components of the methods’ ranks). The optimum is halfway along the path, counted in swaps.",
         [panel],
         note=sample_note(verdict.board, rows),
+        is_trivial=len(points) < 3,
     )
 
 

@@ -14,7 +14,7 @@ from betastar.views.document import Column, Fields, TableBlock
 from betastar.views.figures.axes import beta_scale
 from betastar.views.figures.verdict import depends_on_beta
 from betastar.views.report.scope import Scope
-from betastar.views.results.sentences import score_name, spread_in
+from betastar.views.results.sentences import MIDWAY, score_name, spread_in
 from betastar.views.results.verdict import ANY_BETA, rank_spans
 from betastar.views.writers.cells import printable
 from betastar.words import f_name, rough
@@ -98,7 +98,8 @@ def _stops(verdict: Verdict, rows: Ints, best_f: float | None) -> list[Fields]:
     board, optimum = verdict.board, verdict.optimum
     main = {0.0: "Precision", 1.0: "F1", inf: "Recall"}
     if optimum.plateau:
-        main[optimum.plateau.beta] = f"Fair: {f_name(optimum.plateau.beta)}"
+        fair = "Fair" if optimum.plateau.optimality >= MIDWAY else "Fairest"
+        main[optimum.plateau.beta] = f"{fair}: {f_name(optimum.plateau.beta)}"
     if best_f is not None:
         main[best_f] = f"In use: {f_name(best_f)}"
     elif verdict.beta_was_fixed:

@@ -70,8 +70,11 @@ def _sides(rankings: Mapping[str, Verdict | Study], beta: float) -> str:
         return "more " + ", and ".join(f"{side} by {phrase(units)}" for side, units in sides.items())
     (ranking,) = rankings.values()
     if isinstance(ranking, Study):
-        groups = Counter(_favoured(_share(verdict, beta)) for verdict in _contested(ranking)).most_common()
-        return phrase([f"{side} in {counted(count, 'group')}" for side, count in groups])
+        tally = Counter(_favoured(_share(verdict, beta)) for verdict in _contested(ranking))
+        (side, most), *others = tally.most_common()
+        return phrase(
+            [f"{side} in {counted(most, 'group')}", *(f"{side} in {count:,}" for side, count in others)]
+        )
     share, pairs = _share(ranking, beta), ranking.optimum.contested_pairs
     side = "with each" if share == 0.5 and pairs > 1 else _favoured(share)
     return f"{side} in {_how_many(max(share, 1 - share), pairs)}"

@@ -95,7 +95,11 @@ def _alarm_words(result: ScoreRanking) -> Fields:
     caption = "Each has its highest score."
     if result.has_image_thresholds:
         caption += " The ranking by image has a threshold of its own, so it counts other false alarms."
-    return {"noun": noun, "title": f"{plural(noun)} with a {result.terms.alarm} of", "caption": caption}
+    return {
+        "noun": noun,
+        "title": f"{plural(noun)} with a {result.terms.alarm} flagged by",
+        "caption": caption,
+    }
 
 
 def _scorer(scorer: Scorer, most_steps: int, sharers: int) -> Fields:

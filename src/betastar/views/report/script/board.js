@@ -41,9 +41,10 @@ export function boardExplorer(board, palette) {
     const said = standings(board, ranking, state.methods);
     fill(words, said || html("span.hint", {}, "Move β to see who would be first."));
   });
+  if (!board.depends_on_beta) return { table };
   return {
     table,
-    control: board.depends_on_beta && html("div.control", {}, betaControl(board), words),
+    control: html("div.control", {}, betaControl(board), words),
     marks: { keys: [board.id], read: () => ({ beta: betaOf(board) }) },
   };
 }

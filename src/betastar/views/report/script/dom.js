@@ -26,6 +26,13 @@ export function refill(element, ...children) {
   controls()[focused]?.focus({ preventScroll: true });
 }
 
+const UNBROKEN = /((?<![^\s(])[^\s(]{1,6} [=≥≤](?: [−\d∞][\d.e+-]{0,23}|$)|\d[\d.,k%]{0,8}–\d[\d.,k%]{0,8})/;
+
+// Words in which no line ends inside "p = 0.02", "Flag ≥" or "4–15".
+export function unbroken(words = "") {
+  return words.split(UNBROKEN).map((part, at) => (at % 2 ? html("span.unbroken", {}, part) : part));
+}
+
 // The tag may be followed by classes, as in "p.aside".
 export function html(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
@@ -43,7 +50,7 @@ export function card(kind, { id, name, title, scope }, tools, ...body) {
     {},
     html("h3", {}, title),
     html("div.tools", {}, tools),
-    html("p.scope", {}, scope),
+    html("p.scope", {}, unbroken(scope)),
   );
   return html(`section.card.${kind}`, { "data-id": id && `${kind}.${id}`, "data-name": name }, head, body);
 }

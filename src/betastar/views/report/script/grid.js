@@ -1,7 +1,7 @@
 // The cells of a table, and their folding where they do not fit.
 // A table has `title`, `caption` and `columns`, and may name the `methods` or the `groups` of its rows.
 
-import { html, refill } from "./dom.js";
+import { html, refill, unbroken } from "./dom.js";
 import { total } from "./numbers.js";
 import { choose, state, toggleMethod } from "./state.js";
 import { joined } from "./words.js";
@@ -64,7 +64,7 @@ const mayWrap = (text) => text.length > NARROWEST_WORDS;
 
 function headingCell(column, rows) {
   const look = { scope: "col", title: column.meaning || null, class: cellClass(column) };
-  const cell = html("th", look, column.heading);
+  const cell = html("th", look, unbroken(column.heading));
   if (!column.numeric && rows.some((row) => mayWrap(column.cells[row])))
     cell.style.minWidth = `${2 + NARROWEST_WORDS / 2}rem`;
   return cell;

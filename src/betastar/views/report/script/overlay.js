@@ -2,10 +2,12 @@
 
 import { svg } from "./dom.js";
 import { COLOURS, drawShape, stroke, text } from "./drawing.js";
-import { LINE_HEIGHT, shortened, textWidth } from "./lettering.js";
+import { FONT_SIZE, LINE_HEIGHT, shortened, textWidth } from "./lettering.js";
 import { clamp, mean } from "./numbers.js";
 import { betaText, placeOfBeta } from "./ranking.js";
 import { missesText } from "./words.js";
+
+const SETTING = { colour: "accent", style: "bold", size: 10 };
 
 // These methods' marks again, stronger and named.
 export function drawSelection(panel, methods) {
@@ -121,10 +123,9 @@ export function drawSettings(panel, settings, isNamed) {
 }
 
 function drawRingsKey({ box }, { beta, misses }, isBeyond) {
-  const look = { colour: "accent", align: "right", style: "bold", size: 10, halo: true };
   const setting = misses === undefined ? roughBeta(beta) : `cheapest with at most ${missesText(misses)}`;
   const words = `Ring: ${setting}${isBeyond ? ", beyond this edge →" : ""}`;
-  return text(words, box.left + box.width, box.top - 14, look);
+  return text(words, box.left + box.width, box.top - 14, { ...SETTING, align: "right", halo: true });
 }
 
 function roughBeta(beta) {
@@ -133,12 +134,19 @@ function roughBeta(beta) {
 
 function drawBeta({ along_beta, across, box }, beta, isNamed) {
   const place = placeOfBeta(along_beta, beta);
-  const [x, side] = [across(place), place < 0.5 ? 1 : -1];
-  const look = { colour: "accent", align: side > 0 ? "left" : "right", style: "bold", size: 10, halo: true };
+  const x = across(place);
   return [
     stroke(`M${x},${box.top}v${box.height}`, "accent", 3, { class: "cursor", opacity: 0.55 }),
-    isNamed && text(roughBeta(beta), x + 4 * side, box.top + box.height - 7, look),
+    isNamed && tag(roughBeta(beta), x, box.top + box.height - 7, place < 0.5 ? 1 : -1),
   ];
+}
+
+// To one `side` of x, on paper of its own: a line that ran through it would read as a minus sign.
+function tag(words, x, y, side) {
+  const width = (textWidth(words, "bold") * SETTING.size) / FONT_SIZE + 4;
+  const centre = x + side * (2 + width / 2);
+  const paper = { x: centre - width / 2, y: y - 6, width, height: 12, fill: COLOURS.paper };
+  return [svg("rect", { class: "tag-paper", ...paper }), text(words, centre, y, SETTING)];
 }
 
 function drawTrack({ across, down, clip }, { starts, x, y, colour }, setting) {

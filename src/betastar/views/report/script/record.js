@@ -1,7 +1,7 @@
 // A sign-off as a record: on the first screen and on the first printed page, with every miss after it.
 
 import { button } from "./controls.js";
-import { html } from "./dom.js";
+import { html, unbroken } from "./dom.js";
 import { fixedTable } from "./table.js";
 
 const SIGNED = ["Name", "Role", "Date", "Signature"];
@@ -11,7 +11,8 @@ export function recordSections(
   palette,
 ) {
   const paragraphs = (selector, texts) => texts.map((words) => html(selector, {}, words));
-  const particular = ([item, value]) => html("div", {}, html("dt", {}, item), html("dd", {}, value));
+  const particular = ([item, value]) =>
+    html("div", {}, html("dt", {}, item), html("dd", {}, unbroken(value)));
   const record = html(
     "section.record",
     { "data-id": "record", "data-outcome": outcome },

@@ -1,7 +1,7 @@
 // A result's part of the page: its answer, what can be explored, and its cards of words, tables and figures.
 
 import { betaTag, boardExplorer, revivedBoard } from "./board.js";
-import { card, html } from "./dom.js";
+import { card, html, unbroken } from "./dom.js";
 import { copyButton } from "./export.js";
 import { figureCard } from "./figure.js";
 import { total } from "./numbers.js";
@@ -54,7 +54,8 @@ const isAtOneBeta = (card) => card.dataset.name !== "audit";
 
 // The answer's first sentence is the headline.
 function leadParagraph({ role, sentences: [first, ...rest] }) {
-  return html(`p.${role}`, {}, role === "answer" ? html("strong", {}, first) : first, " ", rest.join(" "));
+  const opening = role === "answer" ? html("strong", {}, unbroken(first)) : unbroken(first);
+  return html(`p.${role}`, {}, opening, " ", unbroken(rest.join(" ")));
 }
 
 // About how tall some cards are.
@@ -81,7 +82,13 @@ export function rowsOfLikeHeight(cards) {
 function findingCard(finding, board) {
   const { title, scope, words } = finding;
   const copy = copyButton(`“${title}”`, () => ({ "text/plain": scope ? `${scope}: ${words}` : words }));
-  const element = card("finding", finding, copy, board && betaTag(board), html("p.words", {}, words));
+  const element = card(
+    "finding",
+    finding,
+    copy,
+    board && betaTag(board),
+    html("p.words", {}, unbroken(words)),
+  );
   element.style.setProperty("--letters", words.length);
   return element;
 }

@@ -1,7 +1,7 @@
 // A table in its card, a page of rows at a time, so that one of any length is quick and nothing scrolls.
 
 import { button, menu } from "./controls.js";
-import { card, fill, html, refill } from "./dom.js";
+import { card, fill, html, refill, unbroken } from "./dom.js";
 import { copyButton, tableContents } from "./export.js";
 import { drawGrid, fitGrid, meaningsOf } from "./grid.js";
 import { amount, choose, setting, state, watch } from "./state.js";
@@ -37,7 +37,7 @@ export function tableCard(kind, { id, name }, palette) {
     const size = pageSize(kind, view.table, rows.length, isLong);
     const start = state.printing || wanted >= rows.length ? 0 : wanted - (wanted % size);
     element.querySelector("h3").textContent = title;
-    element.querySelector(".scope").textContent = scope;
+    fill(element.querySelector(".scope"), unbroken(scope));
     element.classList.toggle("long", isLong);
     const page = rows.slice(start, start + Math.min(size, rowsToDraw(grid)));
     const pinned = selectedRows(view).filter((row) => !page.includes(row));
@@ -144,5 +144,8 @@ function runningTitle(title, scope, { columns }) {
 
 function explanation(table) {
   const meanings = meaningsOf(table).map(([label, meaning]) => [html("b", {}, label), `${meaning} `]);
-  return [table.caption && html("p", {}, table.caption), meanings.length && html("p", {}, meanings)];
+  return [
+    table.caption && html("p", {}, unbroken(table.caption)),
+    meanings.length && html("p", {}, meanings),
+  ];
 }
