@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from betastar.errors import InputError
 from betastar.model.results.base import RankingResult, Rejected
@@ -24,9 +24,6 @@ from betastar.views.writers import data, markup
 from betastar.views.writers.cells import key_to, shown, with_daggers
 from betastar.views.writers.latex import latex
 from betastar.views.writers.terminal import ROWS, terminal
-
-if TYPE_CHECKING:
-    from narwhals.typing import EagerAllowed, IntoBackend
 
 Format = Literal["table", "json", "csv", "markdown", "latex", "html"]
 
@@ -53,9 +50,7 @@ def render(
     return write(result, format, table, top, details=details)
 
 
-def to_frame(
-    result: object, backend: "IntoBackend[EagerAllowed]" = "polars", *, table: str | None = None
-) -> Any:
+def to_frame(result: object, backend: data.Backend = "polars", *, table: str | None = None) -> Any:
     """The table that CSV holds, as a data frame.
 
     Args:
@@ -135,14 +130,11 @@ def _in_brief(document: Document) -> list[Block]:
     """The hints close it, and the last says how to get the rest, if there is any."""
     blocks = sorted(flat(as_shown(document, "in brief")), key=is_hint)
     kept = {id(block) for block in blocks}
-    if all(id(block) in kept or _is_on_request(block) for block in flat(as_shown(document))):
+    rest = (block for block in flat(as_shown(document)) if id(block) not in kept)
+    if all(isinstance(block, TableBlock) and block.on_request for block in rest):
         return blocks
     how = option("details", True) if in_shell() else "betastar.render(result, details=True)"
     return [*blocks, TextBlock("details", f"For all the evidence, use {how}.", "hint")]
-
-
-def _is_on_request(block: Block) -> bool:
-    return isinstance(block, TableBlock) and block.on_request
 
 
 def _for_readers(blocks: Iterable[Block]) -> list[Block]:

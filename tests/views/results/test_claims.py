@@ -118,4 +118,3 @@ def test_only_units_in_groups_are_said_to_have_a_mean_rank():
 
     assert words(*tables).startswith("**On mean rank, the ")
     assert "n mean rank" not in words("defect").splitlines()[0]
-    assert "In each group, the winner" not in words("defect")

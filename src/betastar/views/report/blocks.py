@@ -69,14 +69,11 @@ def _without_silent_parts(document: Document) -> Iterator[Block | ResultBlock]:
     """A part that shows no table says nothing, as when all recalls are 1. Only its words stay."""
     for block in document:
         inner = list(flat([block]))
-        if not isinstance(block, ResultBlock) or any(map(_is_table_on_show, inner)):
+        has_table = any(isinstance(part, TableBlock) and not part.on_request for part in inner)
+        if has_table or not isinstance(block, ResultBlock):
             yield block
         else:
             yield from (text for text in inner if isinstance(text, TextBlock))
-
-
-def _is_table_on_show(block: Block) -> bool:
-    return isinstance(block, TableBlock) and not block.on_request
 
 
 def _is_shown(result: object, table: TableBlock) -> bool:

@@ -40,7 +40,6 @@ from betastar.words import counted, exact_percent, plural, some
 
 USUAL_BOUNDS = 0.95, 0.99, 0.999
 MOST_POINTS = 12
-"""Of more operating points in several groups, a brief document lists only the first method's."""
 
 
 @describe.register
@@ -51,7 +50,7 @@ def _(result: ScoreRanking) -> Document:
         for measure in result.terms.measures
         if any(scorer.measures[measure.key] is None for scorer in scorers)
     ]
-    answer = paragraph("answer", words.answer(result), words.rivals(result), role="answer")
+    ranking = describe(result.ranking)
     evidence = [
         *_measure_tables(result, scorers),
         *details(*paragraph("undefined", *undefined, role="aside")),
@@ -60,7 +59,7 @@ def _(result: ScoreRanking) -> Document:
         *_hardest_tables(result, scorers),
     ]
     return [
-        *answer,
+        *paragraph("answer", words.answer(result), words.rivals(result), role="answer"),
         *_opening(result, scorers),
         *(TextBlock("doubt", caveat, "aside") for caveat in words.caveats(result)),
         *_backwards(scorers),
@@ -68,7 +67,7 @@ def _(result: ScoreRanking) -> Document:
         *details(*_image_thresholds(result, scorers)),
         *(details(*evidence) if result.requirement else evidence),
         *_best_f(result, scorers),
-        _ranking(result),
+        ResultBlock("ranking", result.ranking, ranking, _at_thresholds(result, ranking)),
         *notes(result.notes[len(result.ranking.notes) :]),
     ]
 
@@ -93,23 +92,27 @@ def _(result: ScoreRanking) -> Fields:
 
 
 def _opening(result: ScoreRanking, scorers: Sequence[Scorer]) -> Document:
-    """The operating points and what their bounds rest on. In brief they may be fewer, or none."""
+    """The operating points and what their bounds rest on."""
     points, origin = _operating_points(result, scorers), words.origin(result)
     basis = TextBlock("threshold-basis", joined(origin, words.bound(result), words.independence(result)))
-    listed = [
-        scorer for scorer in scorers if scorer.curve.positives or scorer.threshold is not None
-    ] or scorers
-    is_long = len(result.methods) > 1 and len(words.by_group(listed)) > 1 and len(listed) > MOST_POINTS
-    # The outcome of a requirement has said already what was found, and what that shows.
-    if result.requirement or (is_long and len(words.by_group(listed)) > MOST_POINTS):
+    few = _scorers_in_brief(result, scorers)
+    if not few:
         return [*details(points, basis), *brief(TextBlock("threshold-basis", origin))]
-    if is_long:
-        leader = words.best_over_groups(result)[0]
-        table = _operating_points(result, [scorer for scorer in listed if scorer.method == leader])
-        return [*details(points), *brief(replace(table, title=f"{table.title}, of the first method")), basis]
-    if len(listed) < len(scorers):
-        return [*details(points), *brief(_operating_points(result, listed)), basis]
-    return [points, basis]
+    if len(few) == len(scorers):
+        return [points, basis]
+    return [*details(points), *brief(_operating_points(result, few)), basis]
+
+
+def _scorers_in_brief(result: ScoreRanking, scorers: Sequence[Scorer]) -> Sequence[Scorer]:
+    """A sign-off lists none, since its outcome has said what was found. Of many, the leader's must do."""
+    if result.requirement:
+        return []
+    listed = [scorer for scorer in scorers if scorer.curve.positives or scorer.threshold is not None]
+    if len(listed) <= MOST_POINTS or len(result.methods) == 1 or len(words.by_group(listed)) == 1:
+        return listed or scorers
+    leader = words.best_over_groups(result)[0]
+    listed = [scorer for scorer in listed if scorer.method == leader]
+    return listed if len(listed) <= MOST_POINTS else []
 
 
 def _scorer_fields(result: ScoreRanking, scorer: Scorer) -> Fields:
@@ -257,11 +260,8 @@ def _hardest_tables(result: ScoreRanking, scorers: Sequence[Scorer]) -> Document
     whole = TableBlock(
         "hardest", f"Hardest {plural(result.unit)}", everyone + columns, caption=caption, on_request=True
     )
-    if (
-        leader.group
-        or not leader.hardest
-        or not (words.is_by_cost(result) or result.rule.command == "scores")
-    ):
+    is_about_misses = words.is_by_cost(result) or result.rule.command == "scores"
+    if leader.group or not leader.hardest or not is_about_misses:
         return [whole]
     title, curve = f"What each miss would save {leader.method}", leader.curve
     blocks: Document = [
@@ -320,11 +320,6 @@ def _backwards(scorers: Sequence[Scorer]) -> Document:
     return [TextBlock("backwards", warning, "aside"), TextBlock("direction", hint, "hint")]
 
 
-def _ranking(result: ScoreRanking) -> ResultBlock:
-    document = describe(result.ranking)
-    return ResultBlock("ranking", result.ranking, document, _at_thresholds(result, document))
-
-
 def _at_thresholds(result: ScoreRanking, document: Document) -> Document:
     """A ranking's blocks as they follow the operating points. One that is no news gives only its notes."""
     is_news = _is_news(result)
@@ -349,19 +344,16 @@ def _is_shown_in_brief(result: ScoreRanking, block: Block) -> bool:
     """A sign-off says nothing of the ranking. Where the cost decides, F-scores are only a second opinion."""
     if result.requirement:
         return False
-    if (
-        len(result.units) > 1
-        or not words.is_by_cost(result)
-        or _was_ranking_asked_for(result)
-        or is_hint(block)
-    ):
+    if not _is_by_cost_alone(result) or is_hint(block):
         return True
     # The headline has the test of a lone ranking, if no method misses.
     return isinstance(block, TextBlock) and not words.rivals(result)
 
 
-def _was_ranking_asked_for(result: ScoreRanking) -> bool:
-    return any(verdict.roc or was_asked_for(verdict) for _, verdict in verdicts_of(result.board))
+def _is_by_cost_alone(result: ScoreRanking) -> bool:
+    """Whether a recall was to be reached in the one unit, and no score was asked for."""
+    is_asked = any(verdict.roc or was_asked_for(verdict) for _, verdict in verdicts_of(result.board))
+    return len(result.units) == 1 and words.is_by_cost(result) and not is_asked
 
 
 def _ranking_answer(result: ScoreRanking, answer: TextBlock) -> Document:
@@ -379,6 +371,5 @@ def _is_news(result: ScoreRanking) -> bool:
     """Methods that all miss nothing are ranked by their false alarms, which the first table shows."""
     if len(result.units) > 1 or (result.min_recall != 1 and len(result.scorers) > 1):
         return True
-    return _was_ranking_asked_for(result) or any(
-        verdict.bootstrap for _, verdict in verdicts_of(result.board)
-    )
+    verdicts = (verdict for _, verdict in verdicts_of(result.board))
+    return any(verdict.bootstrap or verdict.roc or was_asked_for(verdict) for verdict in verdicts)

@@ -261,29 +261,27 @@ def leaning(audit: Audit, pairs: int | None = None) -> str:
 
 
 def caveat(verdict: Verdict) -> str:
-    basis = _fragility(verdict)
-    return f"{basis} Another field of methods could give a very different one." if basis else ""
+    """That β is fragile, if it is."""
+    pairs, subject = verdict.optimum.contested_pairs, "The midpoint" if verdict.beta_was_fixed else "This β"
+    if verdict.rests_on:
+        name, count = verdict.rests_on
+        basis = f"one entry: {name} is in {count:,} of the {pairs:,} contested pairs"
+    elif 0 < pairs < FEW_PAIRS:
+        basis = f"only {counted(pairs, 'contested pair')}"
+    else:
+        return ""
+    return f"{subject} rests on {basis}. Another field of methods could give a very different one."
 
 
 def _caveat_in_brief(verdict: Verdict) -> str:
     """For a paragraph that has just counted the contested pairs."""
-    if not _fragility(verdict):
+    if not caveat(verdict):
         return ""
     outcome = f"other methods could give a very different {'midpoint' if verdict.beta_was_fixed else 'β'}"
     if verdict.rests_on:
         name, count = verdict.rests_on
         return f"{name} is in {count:,} of the pairs, so {outcome}."
     return f"With so few pairs, {outcome}."
-
-
-def _fragility(verdict: Verdict) -> str:
-    pairs, subject = verdict.optimum.contested_pairs, "The midpoint" if verdict.beta_was_fixed else "This β"
-    if verdict.rests_on:
-        name, count = verdict.rests_on
-        return f"{subject} rests on one entry: {name} is in {count:,} of the {pairs:,} contested pairs."
-    if 0 < pairs < FEW_PAIRS:
-        return f"{subject} rests on only {counted(pairs, 'contested pair')}."
-    return ""
 
 
 def empty_cases(board: Leaderboard) -> str:

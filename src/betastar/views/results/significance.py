@@ -14,8 +14,6 @@ from betastar.views.document import (
     Document,
     Fields,
     TableBlock,
-    TextBlock,
-    brief,
     details,
     joined,
     paragraph,
@@ -117,11 +115,9 @@ def blocks(verdict: Verdict) -> Document:
         _leads_table(verdict, bootstrap),
     ]
     if bootstrap.clusters is None:
-        taken, give = f"The {plural(table.case_noun)} are taken", f"give {option('cluster')}."
-        in_full = f"{taken} to be independent. If several share a patient, a document or a video, {give}"
-        document += details(TextBlock("independence", in_full, "hint"))
-        document += brief(
-            TextBlock("independence", f"{taken} as independent. If some go together, {give}", "hint")
+        taken = f"The {plural(table.case_noun)} are taken as independent."
+        document += paragraph(
+            "independence", taken, f"If some go together, give {option('cluster')}.", role="hint"
         )
     return document
 
@@ -262,7 +258,8 @@ def _lead(verdict: Verdict, leads: Leads) -> str:
     words = f"{names[first]} leads {names[second]} by {lead:{_lead_style(lead, high - low)}}"
     if verdict.ranking.ranks[second] == 1:
         words = f"{names[first]} is level with {names[second]}"
-    test = _p(leads.p_value[second], _least_p(leads))
+    # Permutations cannot give a smaller p than one of them stands for.
+    test = _p(leads.p_value[second], 1 / (leads.resamples + 1) if isinstance(leads, Bootstrap) else 0.001)
     interval = f"{exact_percent(leads.confidence)} interval {_intervals(low, high, ' to ')[0]}"
     score = score_name(verdict.board, verdict.beta)
     words = f"By {score}, {words} ({interval}; {test_name(verdict)}, {test})."
@@ -320,11 +317,6 @@ def _leads_table(verdict: Verdict, leads: Leads) -> TableBlock:
 def _lead_style(lead: float, widths: Floats) -> str:
     """With enough decimals for the lead, and for the narrowest of the intervals."""
     return f".{max(_decimals(widths), _decimals(10 * lead))}f"
-
-
-def _least_p(leads: Leads) -> float:
-    """The least that is printed. For permutations, no smaller one can come out."""
-    return 1 / (leads.resamples + 1) if isinstance(leads, Bootstrap) else 0.001
 
 
 def _intervals(low: Floats, high: Floats, between: str) -> list[str]:

@@ -55,10 +55,6 @@ def _(study: Study) -> Document:
 
 
 def _evidence(study: Study) -> Document:
-    verdicts = study.verdicts
-    hint = ""
-    if sentences.shared_beta(verdicts) is None:
-        hint = f"Each group is ranked at its own β. To use one for all, pass it to {option('at')}."
     publish = f"To publish: {to_publish(study)}" if len(study.mean_ranks) > 1 else ""
     return [
         *_tables(study),
@@ -68,9 +64,9 @@ def _evidence(study: Study) -> Document:
         *paragraph("resampling", _tests_in_groups(study)),
         *brief(*paragraph("beta", _why_in_brief(study))),
         *details(*paragraph("beta", choice_of_beta(study), _fragile(study))),
-        _audit(study.summary, on_request=not any(map(was_audit_asked_for, verdicts))),
-        *brief(*paragraph("own-betas", hint and _one_beta(study.summary), role="hint")),
-        *details(*paragraph("own-betas", hint, role="hint"), *paragraph("publish", publish)),
+        _audit(study.summary, on_request=not any(map(was_audit_asked_for, study.verdicts))),
+        *paragraph("own-betas", _one_beta(study), role="hint"),
+        *details(*paragraph("publish", publish)),
         _rankings(study),
     ]
 
@@ -85,8 +81,10 @@ def _tables(study: Study) -> Document:
     return [tables[0], *details(*tables[1:])]
 
 
-def _one_beta(summary: Summary) -> str:
-    beta = 1 if _is_f1_as_good(summary) else float(rough(summary.pooled_beta or 1))
+def _one_beta(study: Study) -> str:
+    if sentences.shared_beta(study.verdicts) is not None:
+        return ""
+    beta = 1 if _is_f1_as_good(study.summary) else float(rough(study.summary.pooled_beta or 1))
     return f"For one β in all groups, add {option('at', beta)}."
 
 
@@ -337,7 +335,8 @@ def _groups_table(study: Study) -> TableBlock:
             column("win_share", "", map(_win_share, verdicts), ".0%"),
         ]
     if any(map(significance.is_tested, verdicts)):
-        columns.append(column("rivals", "Rivals", map(_rivals, verdicts), ","))
+        rivals = (len(verdict.could_be_first) - 1 if verdict.could_be_first else None for verdict in verdicts)
+        columns.append(column("rivals", "Rivals", rivals, ","))
     columns = group_columns([key for key, _ in study.groups], {column.key for column in columns}) + columns
     caption = joined(answer(study), choice_of_beta(study), sentences.averaged_columns(verdicts))
     is_alone = len(study.mean_ranks) == 1
@@ -350,10 +349,6 @@ def _interval(verdict: Verdict) -> tuple[float | None, float | None]:
     if bootstrap is None or not verdict.optimum.beta or significance.too_few_cases(verdict):
         return None, None
     return bootstrap.beta_low, bootstrap.beta_high
-
-
-def _rivals(verdict: Verdict) -> int | None:
-    return len(verdict.could_be_first) - 1 if verdict.could_be_first else None
 
 
 def _win_share(verdict: Verdict) -> float | None:

@@ -54,9 +54,9 @@ def _(result: UnitRanking) -> Document:
         if any(result.units.values()):
             tables.append(_scores_alone(result))
     units: Document = [_unit(unit, ranking, len(result.methods)) for unit, ranking in result.units.items()]
+    words = _answer(result), _rivals(result), _rivals_over_groups(result), _by_group(result)
     return [
-        *_answer_blocks(result),
-        *details(*paragraph("by-group", _by_group(result))),
+        *paragraph("answer", *words, role="answer"),
         *tables,
         TextBlock("basis", basis),
         *brief(*paragraph("beta", *_betas(result))),
@@ -81,19 +81,6 @@ def _(result: UnitRanking) -> Fields:
     }
 
 
-def _answer_blocks(result: UnitRanking) -> Document:
-    """In brief it also has what the units' own sections would say of the groups."""
-    words = joined(answer(result), _rivals(result))
-    is_stable = not _changes([result.first(unit) for unit in _telling(result)])
-    of_groups = joined(_rivals_over_groups(result), _changes_by_group(result) if is_stable else "")
-    if not of_groups:
-        return paragraph("answer", words, role="answer")
-    return [
-        *brief(TextBlock("answer", joined(words, of_groups), "answer")),
-        *details(TextBlock("answer", words, "answer")),
-    ]
-
-
 def all_verdicts(result: UnitRanking) -> list[Verdict]:
     """Those of every unit and group."""
     return [verdict for ranking in result.units.values() for _, verdict in verdicts_of(ranking)]
@@ -105,7 +92,7 @@ def best_first(result: UnitRanking) -> Ints:
     return np.argsort(np.sum([result.ranks(unit) or level for unit in result.units], axis=0), kind="stable")
 
 
-def answer(result: UnitRanking) -> str:
+def _answer(result: UnitRanking) -> str:
     if not any(result.units.values()):
         return "Nothing can be ranked: the truth holds nothing to find, so recall is undefined in every unit."
     if len(result.methods) == 1:
@@ -211,17 +198,16 @@ def _by_units(names: Mapping[str, Sequence[str]], of_one: str, of_several: str) 
 
 def _changes(firsts: list[list[str]]) -> bool:
     """Whether no method is first in all units."""
-    return bool(firsts) and not set(firsts[0]).intersection(*firsts)
+    return not set(firsts[0]).intersection(*firsts)
 
 
 def _by_group(result: UnitRanking) -> str:
-    if len(result.methods) == 1 or not _firsts_by_group(result):
-        return ""
-    return _changes_by_group(result) or "In each group, the winner is the same in all units."
-
-
-def _changes_by_group(result: UnitRanking) -> str:
-    firsts = _firsts_by_group(result)
+    """Where the winner changes with the unit within a group."""
+    firsts = defaultdict(list)
+    for ranking in result.units.values():
+        for key, verdict in verdicts_of(ranking):
+            firsts[sentences.group_title(key)].append(verdict.first)
+    firsts.pop("", None)
     changed = [group for group, names in firsts.items() if _changes(names)]
     if not changed:
         return ""
@@ -229,16 +215,6 @@ def _changes_by_group(result: UnitRanking) -> str:
         return "In each group, the winner changes with the unit."
     share = f"{len(changed):,} of {counted(len(firsts), 'group')}: {some(changed, 12)}"
     return f"Group by group, the winner changes with the unit in {share}."
-
-
-def _firsts_by_group(result: UnitRanking) -> dict[str, list[list[str]]]:
-    """Each group's winners, unit by unit, if it is ranked in several."""
-    firsts = defaultdict(list)
-    for ranking in result.units.values():
-        if isinstance(ranking, Study):
-            for key, verdict in ranking.groups:
-                firsts[sentences.group_title(key)].append(verdict.first)
-    return {group: winners for group, winners in firsts.items() if len(winners) > 1}
 
 
 def _ranks(result: UnitRanking) -> TableBlock:
@@ -284,14 +260,11 @@ def _ranks_in_brief(result: UnitRanking, ranks: TableBlock) -> TableBlock:
 
 
 def _caption(result: UnitRanking) -> str:
-    def score(ranking: Verdict | Study) -> str:
-        return (
-            "mean rank" if isinstance(ranking, Study) else sentences.score_name(ranking.board, ranking.beta)
-        )
-
-    scores = [f"{score(ranking)} by {unit}" for unit, ranking in _telling(result).items()]
-    ranked_by = f"Methods are ranked by their {phrase(scores)}." if _verdicts(result) else ""
-    return joined(ranked_by, answer(result), _rivals(result))
+    names = dict.fromkeys(_telling(result), "mean rank")
+    names |= {unit: sentences.ranked_by(verdict) for unit, verdict in _verdicts(result).items()}
+    scores = phrase([f"{name} by {unit}" for unit, name in names.items()])
+    ranked_by = f"Methods are ranked by their {scores}." if _verdicts(result) else ""
+    return joined(ranked_by, _answer(result), _rivals(result))
 
 
 def false_alarm_rates(table: CountTable) -> Floats | None:
@@ -323,9 +296,8 @@ def _scores_alone(result: UnitRanking) -> TableBlock:
 def _unit(unit: str, ranking: Verdict | Study | None, methods: int) -> TextBlock | ResultBlock:
     """A unit's answer and the tables that it would show alone. With one method, all are on request."""
     if ranking is None:
-        return TextBlock(
-            unit, f"There is no positive {unit}, so the ranking by {unit} is undefined.", "aside"
-        )
+        words = f"There is no positive {unit}, so the ranking by {unit} is undefined."
+        return TextBlock(unit, words, "aside")
     document = describe(ranking)
     blocks: Document = []
     for block in flat(as_shown(document)):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from math import isfinite
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from betastar.views.writers.cells import values_of
 
 if TYPE_CHECKING:
     import polars
-    from narwhals.typing import EagerAllowed, IntoBackend
 
+Backend = Literal["polars", "pandas", "pyarrow"]
 _LARGE = 30_000
 """Rows. polars writes 10⁶ of them five times as fast as Python, but its import adds half to a small job."""
 _NESTED = (TableBlock, dict, list, tuple)
@@ -55,7 +55,7 @@ def _as_text(value: str) -> str:
     return f"'{text}" if value.lstrip("'").startswith(_FORMULA_MARKS) else text
 
 
-def as_frame(table: TableBlock, backend: "IntoBackend[EagerAllowed]") -> object:
+def as_frame(table: TableBlock, backend: Backend) -> object:
     import narwhals
 
     try:

@@ -45,16 +45,12 @@ def html(document: list[Block], top: int) -> str:
     parts = []
     for block in document:
         if isinstance(block, TextBlock):
-            parts.append(_html_text(block))
+            parts.append(f'<p class="{block.role}">{_as_html(block.words, block.role == "answer")}</p>')
             continue
         parts.append(_html_table(block.head(top)))
         if len(block) > top:
             parts.append(f'<p class="aside">… and {len(block) - top:,} more.</p>')
     return "\n".join(parts)
-
-
-def _html_text(block: TextBlock) -> str:
-    return f'<p class="{block.role}">{_as_html(block.words, is_bold=block.role == "answer")}</p>'
 
 
 def _html_table(table: TableBlock) -> str:
