@@ -1,8 +1,8 @@
 """The one form that every result takes before it is written: named blocks of words and tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import singledispatch
+from functools import cache, singledispatch
 from typing import Literal, NoReturn, Self
 
 from betastar.core.arrays import Array, Ints
@@ -65,6 +65,19 @@ class Column:
         )
         values = [self.values[row] for row in rows.tolist()]
         return replace(self, values=values, spread=spread, bold=bold, daggers=daggers)
+
+
+class LazyColumns(Sequence[Column]):
+    """For a table that is costly to make and seldom shown. They are made when they are first read."""
+
+    def __init__(self, make: Callable[[], list[Column]]) -> None:
+        self._made = cache(make)
+
+    def __getitem__(self, at: int) -> Column:  # type: ignore[override]
+        return self._made()[at]
+
+    def __len__(self) -> int:
+        return len(self._made())
 
 
 @dataclass(frozen=True)
@@ -160,13 +173,13 @@ def flat(document: Document) -> Iterator[Block]:
 
 @singledispatch
 def describe(result: object) -> Document:
-    """What a reader is told of a result, the answer first. Each kind of result registers its own."""
+    """What a reader is told, the answer first. See `describe_verdict` and its like, in `results`."""
     _refuse(result)
 
 
 @singledispatch
 def record(result: object) -> Fields:
-    """A result's JSON object. A table in it becomes a list of rows; NaN and infinity become null."""
+    """A result's JSON object, in which a table becomes a list of rows. See `record_verdict` and its like."""
     _refuse(result)
 
 

@@ -10,6 +10,7 @@ from samples import marked_images, noisy_scores, small_counts
 import betastar
 from betastar import Mismatch, render
 from betastar.spelling import for_shell
+from betastar.views.results import misses
 
 
 def lines(result, details=False):
@@ -116,3 +117,11 @@ def test_an_audit_is_shown_only_if_it_was_asked_for():
     tally = replace(tally, own_scores=[{"average precision": np.linspace(0.5, 0.9, 5)}])
     assert "Audit" not in words(betastar.rank(tally)) and "Audit" in words(betastar.rank(tally), details=True)
     assert "Audit" in words(betastar.rank(tally, betas=[3]))
+
+
+def test_the_misses_are_listed_only_for_those_who_ask(monkeypatch):
+    result = betastar.rank_masks(*marked_images(3))
+    monkeypatch.setattr(misses, "_target_columns", None)
+    assert "Recall by defect size" in words(result, details=True)
+    with pytest.raises(TypeError):
+        render(result, table="misses")

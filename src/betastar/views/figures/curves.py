@@ -149,19 +149,19 @@ def useful_steps(sweep: Sweep, most: int) -> Ints:
 
 
 @parts.register
-def _(result: ScoreRanking) -> Mapping[str, object]:
+def parts_of_scorers(result: ScoreRanking) -> Mapping[str, object]:
     return {"": result.ranking}
 
 
 @contenders.register
-def _(result: ScoreRanking) -> Iterable[str]:
+def contenders_in_scorers(result: ScoreRanking) -> Iterable[str]:
     methods = [scorer.method for scorer in in_order(result)]
     first = best_over_groups(result)[0] if result.scorers[0].group else methods[0]
     return [first, *contenders(result.ranking), *methods]
 
 
 @own_figures.register
-def _(result: ScoreRanking, palette: Palette) -> dict[str, Figure]:
+def figures_of_scorers(result: ScoreRanking, palette: Palette) -> dict[str, Figure]:
     groups = by_group(result)
     return curve_figures(result, groups, palette) if groups else {}
 

@@ -22,7 +22,7 @@ OPTIMALITY_OF_F1 = "At 100% F1 ranks midway between precision and recall; at 50%
 
 
 @contenders.register
-def _(study: Study) -> Iterable[str]:
+def contenders_in_study(study: Study) -> Iterable[str]:
     """The best by mean rank, those that win a group, and then the rest."""
     by_mean_rank = [mean.method for mean in study.mean_ranks]
     firsts = [verdict.first[0] for verdict in study.verdicts]
@@ -32,7 +32,7 @@ def _(study: Study) -> Iterable[str]:
 
 
 @own_figures.register
-def _(study: Study, palette: Palette) -> dict[str, Figure]:
+def figures_of_study(study: Study, palette: Palette) -> dict[str, Figure]:
     summary = study.summary
     if summary.pooled_beta is None or summary.mean_optimality_f1 is None:
         return {}

@@ -23,7 +23,7 @@ _DASHES = (), (6, 2), (2, 2), (6, 2, 2, 2)
 
 
 @own_figures.register
-def _(theory: Theory, palette: Palette) -> dict[str, Figure]:
+def figures_of_theory(theory: Theory, palette: Palette) -> dict[str, Figure]:
     """The chosen distribution, beside those others that depend on the prior."""
     others = (name for name, distribution in DISTRIBUTIONS.items() if distribution.needs_prior)
     names = list(dict.fromkeys([theory.distribution, *others]))

@@ -17,19 +17,19 @@ from betastar.words import f_name, plural
 
 
 @parts.register
-def _(result: UnitRanking) -> Mapping[str, object]:
+def parts_of_units(result: UnitRanking) -> Mapping[str, object]:
     return {unit: ranking for unit, ranking in result.units.items() if ranking}
 
 
 @contenders.register
-def _(result: UnitRanking) -> Iterable[str]:
+def contenders_in_units(result: UnitRanking) -> Iterable[str]:
     """A winner of each unit, and then the best over all units."""
     winners = [result.first(unit)[0] for unit, ranking in result.units.items() if ranking]
     return [*winners, *(result.methods[row] for row in best_first(result))]
 
 
 @own_figures.register
-def _(result: UnitRanking, palette: Palette) -> dict[str, Figure]:
+def figures_of_units(result: UnitRanking, palette: Palette) -> dict[str, Figure]:
     drawn = {}
     if len(result.methods) > 1 and len(parts(result)) > 1:
         drawn["ranks-by-unit"] = _ranks(result, palette)

@@ -26,7 +26,7 @@ FEWEST_BARS, MOST_BARS, RULED_OUT = 12, 30, 3
 
 
 @contenders.register
-def _(verdict: Verdict) -> Iterable[str]:
+def contenders_in_verdict(verdict: Verdict) -> Iterable[str]:
     """The podium, those that win at some β, and then other notable ones."""
     if not verdict.winners:
         return []
@@ -35,7 +35,7 @@ def _(verdict: Verdict) -> Iterable[str]:
 
 
 @own_figures.register
-def _(verdict: Verdict, palette: Palette) -> dict[str, Figure]:
+def figures_of_verdict(verdict: Verdict, palette: Palette) -> dict[str, Figure]:
     """Only those that have something to show."""
     if not verdict.winners:
         return {}

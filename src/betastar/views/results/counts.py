@@ -14,7 +14,7 @@ COUNTS = "tp", "fp", "fn", "tn"
 
 
 @describe.register
-def _(tables: CountTables) -> Document:
+def describe_count_tables(tables: CountTables) -> Document:
     """A row for each unit, case, class and method."""
     parts = [_long_form(table) for table in tables.values()]
     sizes = [len(part["method"]) for part in parts]
@@ -31,7 +31,7 @@ def _(tables: CountTables) -> Document:
 
 
 @describe.register
-def _(table: CountTable) -> Document:
+def describe_count_table(table: CountTable) -> Document:
     return describe(CountTables({table.case_noun or "total": table}))
 
 

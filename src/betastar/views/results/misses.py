@@ -9,7 +9,7 @@ from betastar.core.arrays import Ints
 from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.counts.targets import SizeBand, Targets
 from betastar.spelling import in_shell, option
-from betastar.views.document import Column, Document, Fields, TableBlock, paragraph
+from betastar.views.document import Column, Document, Fields, LazyColumns, TableBlock, paragraph
 from betastar.views.results.columns import case_columns, method_column
 from betastar.words import counted, plural, rough
 
@@ -22,12 +22,13 @@ def blocks(targets: Targets, table: CountTable) -> Document:
     ]
     if targets.found.all():
         return tables
-    which = f"those with {option('table', 'every')}, and all" if len(targets.missed_by_all) else "the"
+    by_all = targets.missed_by_all
+    which = f"those with {option('table', 'every')}, and all" if len(by_all) else "the"
     hint = f"List {which} misses with {option('table', 'misses')}"
     hint += "." if in_shell() else " in render or to_frame."
     return [
         *tables,
-        *paragraph("misses-summary", _summary(targets, table)),
+        *paragraph("misses-summary", _summary(targets, table, by_all)),
         *paragraph("misses-hint", hint, role="hint"),
     ]
 
@@ -56,10 +57,13 @@ def fields(targets: Targets, table: CountTable) -> Fields:
 
 def _misses_table(targets: Targets, table: CountTable) -> TableBlock:
     """Method by method, the largest first."""
-    largest_first = np.argsort(-targets.area, kind="stable")
-    method, place = np.nonzero(~targets.found[largest_first].T)
-    columns = [method_column(table.methods, method), *_target_columns(targets, table, largest_first[place])]
-    return TableBlock("misses", "Misses", columns, on_request=True)
+
+    def columns() -> list[Column]:
+        largest_first = np.argsort(-targets.area, kind="stable")
+        method, place = np.nonzero(~targets.found[largest_first].T)
+        return [method_column(table.methods, method), *_target_columns(targets, table, largest_first[place])]
+
+    return TableBlock("misses", "Misses", LazyColumns(columns), on_request=True)
 
 
 def every_miss(unit: str, tally: CountTable | CountTables) -> TableBlock:
@@ -108,7 +112,7 @@ def false_alarms_table(tally: CountTables) -> TableBlock | None:
 
 
 def _missed_by_all_table(targets: Targets, table: CountTable) -> TableBlock:
-    columns = _target_columns(targets, table, targets.missed_by_all)
+    columns = LazyColumns(lambda: _target_columns(targets, table, targets.missed_by_all))
     return TableBlock("missed-by-all", "Missed by every method", columns, on_request=True)
 
 
@@ -140,8 +144,8 @@ def short_area(targets: Targets, area: int) -> str:
     return f"{area // 1024}k" if area >= 1024 else str(area)
 
 
-def _summary(targets: Targets, table: CountTable) -> str:
-    if not len(rows := targets.missed_by_all):
+def _summary(targets: Targets, table: CountTable, rows: Ints) -> str:
+    if not len(rows):
         return f"Every {targets.noun} was found by at least one method."
     share = f"{len(rows):,} of {counted(len(targets), targets.noun)}"
     outcome = "escaped every method" if len(table.methods) > 1 else "escaped it"

@@ -43,7 +43,7 @@ def label_column(labels: Sequence[str]) -> Column:
 
 
 @describe.register
-def _(optimum: Optimum) -> Document:
+def describe_optimum(optimum: Optimum) -> Document:
     words = f"That is on {counted(optimum.methods, 'method')}, of which {optimum.distinct:,} are distinct."
     answer = f"{sentences.agreement(optimum)} Rank by F1."
     if optimum.plateau and optimum.precision_below and optimum.recall_above:
@@ -62,23 +62,23 @@ def _(optimum: Optimum) -> Document:
 
 
 @record.register
-def _(optimum: Optimum) -> Fields:
+def record_optimum(optimum: Optimum) -> Fields:
     return vars(optimum) | {"plateau": optimum.plateau and vars(optimum.plateau)}
 
 
 @describe.register
-def _(audit: Audit) -> Document:
+def describe_audit(audit: Audit) -> Document:
     words = f"{audit.label} {sentences.leaning(audit)}: its optimality is {percent(audit.optimality)}."
     return [TextBlock("answer", words, "answer"), audit_table([audit], main=True)]
 
 
 @record.register
-def _(audit: Audit) -> Fields:
+def record_audit(audit: Audit) -> Fields:
     return dict(vars(audit))
 
 
 @describe.register
-def _(theory: Theory) -> Document:
+def describe_theory(theory: Theory) -> Document:
     field = DISTRIBUTIONS[theory.distribution].description
     prior = "" if theory.prior is None else f", at a prior of {typed(theory.prior)}"
     evidence = [
@@ -96,5 +96,5 @@ def _(theory: Theory) -> Document:
 
 
 @record.register
-def _(theory: Theory) -> Fields:
+def record_theory(theory: Theory) -> Fields:
     return vars(theory) | {"audits": [vars(audit) for audit in theory.audits]}

@@ -27,7 +27,7 @@ THRESHOLDS_LISTED = 6
 
 
 @describe.register
-def _(requirement: Requirement) -> Document:
+def describe_requirement(requirement: Requirement) -> Document:
     outcomes = requirement.outcomes
     is_alone = len(outcomes) == 1
     unshown = [outcome for outcome in outcomes if outcome.outcome == "not shown"]
@@ -41,7 +41,7 @@ def _(requirement: Requirement) -> Document:
 
 
 @record.register
-def _(requirement: Requirement) -> Fields:
+def record_requirement(requirement: Requirement) -> Fields:
     outcomes = [
         {key: value for key, value in vars(outcome).items() if key != "group" or value}
         for outcome in requirement.outcomes

@@ -14,7 +14,7 @@ from betastar.model.counts.table import Key
 from betastar.model.groups import label
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Verdict
-from betastar.views.document import Column, TableBlock, joined
+from betastar.views.document import Column, LazyColumns, TableBlock, joined
 from betastar.views.results import sentences, significance
 from betastar.views.writers.cells import NOISE, decimals_apart
 from betastar.words import f_name
@@ -116,12 +116,11 @@ def scores_by_class(verdict: Verdict) -> TableBlock | None:
     shown = f"{'mean ' if runs else ''}{score}{sentences.spread_in([verdict])}"
     average = sentences.score_name(board, verdict.beta)
     caption = f"{sentences.capitalised(shown)} in each class. All is {average}."
+    methods = [board.names[row] for row in order]
     return TableBlock(
         "class",
         f"Scores by class: {shown}",
-        _explained(
-            _columns([board.names[row] for row in order], classes), leads.confidence if leads else None
-        ),
+        LazyColumns(lambda: _explained(_columns(methods, classes), leads.confidence if leads else None)),
         caption=f"{caption} The best is in bold.",
         on_request=len(by_class.classes) > MOST_SHOWN,
     )

@@ -43,7 +43,7 @@ MOST_POINTS = 12
 
 
 @describe.register
-def _(result: ScoreRanking) -> Document:
+def describe_scorers(result: ScoreRanking) -> Document:
     scorers = words.in_order(result)
     undefined = [
         measure.needs
@@ -73,7 +73,7 @@ def _(result: ScoreRanking) -> Document:
 
 
 @record.register
-def _(result: ScoreRanking) -> Fields:
+def record_scorers(result: ScoreRanking) -> Fields:
     rule = result.rule
     fields: Fields = {
         "scorers": [_scorer_fields(result, scorer) for scorer in result.scorers],

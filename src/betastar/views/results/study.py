@@ -43,7 +43,7 @@ MEANINGS = {
 
 
 @describe.register
-def _(study: Study) -> Document:
+def describe_study(study: Study) -> Document:
     document: Document = paragraph("answer", answer(study), significance.study_answer(study), role="answer")
     if study.groups:
         document += _evidence(study)
@@ -93,7 +93,7 @@ def _is_f1_as_good(summary: Summary) -> bool:
 
 
 @record.register
-def _(study: Study) -> Fields:
+def record_study(study: Study) -> Fields:
     return {
         "groups": [{"group": key} | record(verdict) for key, verdict in study.groups],
         "skipped": [vars(skipped) for skipped in study.skipped],

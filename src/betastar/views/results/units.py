@@ -42,7 +42,7 @@ SAID_IN_BRIEF = "roc", "audit"
 
 
 @describe.register
-def _(result: UnitRanking) -> Document:
+def describe_units(result: UnitRanking) -> Document:
     table, targets = result.tally.shared, result.targets
     basis = f"Counted on {counted(len(table), table.case_noun or 'case')}"
     basis += "." if targets is None else f" with {counted(len(targets), targets.noun)}. {targets.rule}"
@@ -68,7 +68,7 @@ def _(result: UnitRanking) -> Document:
 
 
 @record.register
-def _(result: UnitRanking) -> Fields:
+def record_units(result: UnitRanking) -> Fields:
     table = result.tally.shared
     return {
         "units": {unit: ranking and record(ranking) for unit, ranking in result.units.items()},

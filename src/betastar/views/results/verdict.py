@@ -35,7 +35,7 @@ RANGES_UP_TO = 300
 
 
 @describe.register
-def _(verdict: Verdict) -> Document:
+def describe_verdict(verdict: Verdict) -> Document:
     board, by_class = verdict.board, scores_by_class(verdict)
     publish = f"To publish: {to_publish(verdict)}" if len(board) > 1 else ""
     return [
@@ -43,7 +43,7 @@ def _(verdict: Verdict) -> Document:
         *paragraph("mismatches", sentences.averaged_column(board), sentences.mismatches(board)),
         ranking_table(verdict),
         *paragraph("empty-cases", sentences.empty_cases(board), role="aside"),
-        *(details(by_class) if by_class else []),
+        *([] if by_class is None else details(by_class)),
         *significance.blocks(verdict),
         *brief(*paragraph("beta", sentences.why_in_brief(verdict))),
         *details(*paragraph("beta", sentences.choice_of_beta(verdict))),
@@ -80,7 +80,7 @@ def was_audit_asked_for(verdict: Verdict, unasked: Sequence[str] = ()) -> bool:
 
 
 @record.register
-def _(verdict: Verdict) -> Fields:
+def record_verdict(verdict: Verdict) -> Fields:
     board = verdict.board
     fields = record(verdict.optimum) | {"average": board.average}
     if board.origin and board.average in MEANS_OF_CASES:
