@@ -67,9 +67,6 @@ class Cells:
 
     @cached_property
     def floats(self) -> Floats:
-        return self.parse_floats()
-
-    def parse_floats(self) -> Floats:
         """NaN wherever a cell is not a plain number."""
         try:
             return np.asarray(self.values, dtype=np.float64)
@@ -148,7 +145,8 @@ class SeriesCells(Cells):
     def at(self, row: int) -> str:
         return Cells.of([self.values[int(row)]]).at(0)
 
-    def parse_floats(self) -> Floats:
+    @cached_property
+    def floats(self) -> Floats:
         numbers = self.values.cast(float, strict=False)
         if numbers.null_count() > self.values.null_count():
             numbers = self.values.str.strip_chars().cast(float, strict=False)

@@ -42,13 +42,15 @@ def read_tables(
 ) -> list[Table]:
     """Every table of a source. `is_header` settles which separator, or which level of JSON, is meant.
 
-    With a `storage`, regular delimited text is read in bulk at every size.
+    The reader of cases gives a `storage`. Regular delimited text is then read by `bulk` at every size, and
+    otherwise only if it is large. What `bulk` declines goes on to the other formats.
     """
     if isinstance(source, list | tuple | Mapping):
         return tabulate(source, is_header)
     if not isinstance(source, str | os.PathLike):
         return [frames.read_frame(source)]
-    path, least_in_bulk = Path(source), 1 if storage else bulk.LARGE
+    path = Path(source)
+    least_in_bulk = 1 if storage else bulk.LARGE
     suffix = path.suffix.lower()
     is_streamed = encoding == "utf-8-sig" and _is_file_of(path, least_in_bulk)
     if is_streamed and (table := _streamed(path, is_header, storage)):

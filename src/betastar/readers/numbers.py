@@ -100,7 +100,7 @@ def from_percent(values: Floats) -> Floats:
 
 def _read(cells: Cells, kind: Kind, decimal_commas: bool, fellows: Sequence[Cells]) -> Numbers:
     """All at once where the cells are plain, and then each distinct text of those that are not."""
-    values = cells.parse_floats()
+    values = cells.floats
     percent, doubtful = np.zeros((2, len(cells)), np.bool_)
     if cells.is_typed:
         return Numbers(values, percent, doubtful)
@@ -111,7 +111,7 @@ def _read(cells: Cells, kind: Kind, decimal_commas: bool, fellows: Sequence[Cell
         return Numbers(values, percent, doubtful)
     values = values.copy()
     if decimal_commas:
-        values[rows] = cells.take(rows).replaced(",", ".").parse_floats()
+        values[rows] = cells.take(rows).replaced(",", ".").floats
         rows = rows[np.isnan(values[rows])]
     codes, texts = cells.take(rows).coded
     written = [digits_of(text) or text.replace("−", "-").replace("∞", "inf") for text in texts]

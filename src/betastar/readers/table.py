@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
+from operator import itemgetter, methodcaller
 from typing import Literal, Self, TypeVar
 
 import numpy as np
@@ -65,9 +66,11 @@ class Table:
     def of_records(cls, records: Sequence[Mapping[Key, object]]) -> Self:
         keys = list(dict.fromkeys(chain.from_iterable(records)))
         check_size(len(records), len(keys))
-        if len(records) * len(keys) > max(10**6, 100 * sum(map(len, records))):
+        cells, given = len(records) * len(keys), sum(map(len, records))
+        if cells > max(10**6, 100 * given):
             raise InputError(f"Its records have {len(keys):,} keys and share few. Give all the same keys.")
-        columns = [Cells.of([record.get(key) for record in records]) for key in keys]
+        getter = itemgetter if given == cells else partial(methodcaller, "get")  # The first is twice as fast.
+        columns = [Cells.of(map(getter(key), records)) for key in keys]
         return replace(cls.of_columns(list(map(as_text, keys)), columns), form="records")
 
     def __len__(self) -> int:

@@ -1,4 +1,7 @@
-"""Long delimited files, which polars reads many times faster than the csv module."""
+"""Regular delimited text, read by polars: a table of cases at every size, and a results table if it is long.
+
+A short results table, and any irregular text, go through `delimited`, which needs no polars.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -43,7 +46,8 @@ def read(file: IO[bytes], sample: str, is_header: IsHeader, storage: Storage | N
     below = [row for row in top[len(head) :] if len(row) == len(header)]
     kinds = [(storage or _kind)(heading, [row[at] for row in below]) for at, heading in enumerate(header)]
     body = partial(_body, file, len(head), heights, separator)
-    # Numbers leave no place in their columns for the rows above a header, or for another header.
+    # This header only chose the separator. The caller finds its own among the rows, as in any grid, since it
+    # may be another or have levels. Only columns of numbers, which can hold no such rows, settle it here.
     if start == 0 and any(kind != "text" for kind in kinds) and (columns := body(kinds)):
         return Table(Cells.of(header).text, columns, np.arange(2, height + 2))
     columns = body(["text"] * len(header))

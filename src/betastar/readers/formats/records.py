@@ -187,7 +187,7 @@ def _by_columns(node: Record, is_header: IsHeader) -> list[Record] | None:
 
 def _flattened(items: Sequence[object], depth: int) -> list[Record]:
     records: list[Record] = [item for item in items if type(item) is dict or isinstance(item, Mapping)]
-    nested = dict in set(map(type, chain.from_iterable(record.values() for record in records)))
+    nested = dict in map(type, chain.from_iterable(record.values() for record in records))
     return [_flat(record, depth) for record in records] if nested else records
 
 

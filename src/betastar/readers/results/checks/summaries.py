@@ -40,11 +40,8 @@ class Summaries:
         self._rows, self._options, self._notes = rows, options, notes
         self._left = np.ones(len(rows), np.bool_)
         self._doubts: list[Doubt] = []
-        files = np.zeros(max(rows.plans) + 1, np.intp)
-        is_theirs = np.zeros(len(files), np.bool_)
-        for number, plan in rows.plans.items():
-            files[number], is_theirs[number] = plan.loaded.file, plan.loaded.tool not in OURS
-        self._files, self._is_theirs = files[rows.table], is_theirs[rows.table]
+        ours = [number for number, plan in rows.plans.items() if plan.loaded.tool in OURS]
+        self._is_theirs = ~np.isin(rows.table, ours)
         # Where rows are added up, a total may hide under any of their labels.
         labels = list(rows.labels if options.repeats == "sum" else rows.owners)[::-1]
         for label in labels:
@@ -140,7 +137,10 @@ class Summaries:
         """A row's peers share its file and its other labels. A last row may lack those, and sum up all."""
         rows = self._rows
         others = [cells for other, cells in rows.owners.items() if other != label]
-        files = [Cells(self._files)] if len(rows.plans) > 1 else []
+        files = []
+        if len(rows.plans) > 1:
+            file_of = {number: plan.loaded.file for number, plan in rows.plans.items()}
+            files = [Cells(np.array([file_of.get(at, 0) for at in range(max(file_of) + 1)])[rows.table])]
         yield rows.numbered([*files, *others])
         if label == NAMES and (others or len(rows.plans) > 1):
             yield rows.table
@@ -192,18 +192,12 @@ def _rounding(values: Floats, are_counts: bool) -> float:
 
 def _totals(results: Mapping[str, Floats], rows: Bools, scope: Ints) -> Bools:
     """The rows that have positives, and whose counts are the sums of three or more others."""
-    totals = np.zeros_like(rows)
-    found = np.flatnonzero(rows)
+    totals = rows.copy()
     for role in COUNTS:
-        counts = results[role]
-        halves = np.bincount(scope, counts if rows.all() else np.where(rows, counts, 0)) / 2
-        found = found[
-            (counts >= halves.min() * (1 - 1e-9))[found]
-        ]  # In one scope, this rules out nearly all.
-        half = halves[scope[found]]
-        found = found[np.abs(half - counts[found]) <= 1e-12 * half]
-        if not found.size:
+        counts = results[role] if rows.all() else np.where(rows, results[role], 0)
+        halves = (np.bincount(scope, counts)[scope] if scope.any() else counts.sum(dtype=np.float64)) / 2
+        totals &= (counts >= halves * (1 - 1e-12)) & (counts <= halves * (1 + 1e-12))
+        if not totals.any():
             return totals
-    has_three_others = np.bincount(scope, rows)[scope[found]] > 3
-    totals[found] = has_three_others & (results["tp"][found] + results["fn"][found] > 0)
+    totals &= (np.bincount(scope, rows)[scope] > 3) & (results["tp"] + results["fn"] > 0)
     return totals

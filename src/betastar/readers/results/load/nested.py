@@ -69,13 +69,15 @@ class _Parting:
         level = [node]
         for _ in range(records.DEPTH_LIMIT):
             objects = [node for node in level if isinstance(node, dict)]
-            values = list(chain.from_iterable(map(dict.values, objects)))
-            types = set(map(type, values))
+            types = set(map(type, chain.from_iterable(map(dict.values, objects))))
             if any(map(self._name_results, set(map(tuple, objects)))):
                 yield types
-            level = [item for node in level if isinstance(node, (list, tuple)) for item in node]
+            lists = level if len(objects) < len(level) else []
+            level = [item for node in lists if isinstance(node, (list, tuple)) for item in node]
             if types & {dict, list}:
-                level += [value for value in values if isinstance(value, (dict, list))]
+                level += [
+                    value for node in objects for value in node.values() if isinstance(value, (dict, list))
+                ]
             if not level:
                 return
 
