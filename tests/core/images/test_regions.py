@@ -43,7 +43,7 @@ def test_noise_has_the_regions_of_scipy_even_where_values_abut(shape, density):
     found = Regions.of(coded.where(coded.values > 0))
     expected = ndimage.label(pixels, np.ones((3,) * len(shape)))[0]
     assert len(found.runs) > MANY_RUNS
-    assert np.array_equal(found.labels + 1, expected.ravel()[found.runs.start])
+    assert np.array_equal(found.of_run + 1, expected.ravel()[found.runs.start])
 
 
 @given(SHAPES.flatmap(lambda shape: arrays(bool, (2, *shape), fill=st.nothing())))

@@ -16,7 +16,7 @@ class Regions:
     """Runs, and the region that each lies in. Connected regions are numbered from 0 in reading order."""
 
     runs: Runs
-    labels: Ints
+    of_run: Ints
     areas: Ints
 
     @classmethod
@@ -24,16 +24,16 @@ class Regions:
         """Pixels of one value that share even a corner are connected: 8 neighbours, or 26 in a volume."""
         if not len(runs):
             return cls(runs, runs.start, runs.start)
-        labels = connected(runs)
-        return cls(runs, labels, _sums(labels, runs.lengths, 0))
+        of_run = connected(runs)
+        return cls(runs, of_run, _sums(of_run, runs.lengths, 0))
 
     @classmethod
     def of_instances(cls, runs: Runs) -> Self:
         """Each value is one region, whether or not it is in one piece. Runs without values are connected."""
         if runs.values is None:
             return cls.of(runs)
-        labels = np.unique(runs.values, return_inverse=True)[1]
-        return cls(replace(runs, values=None), labels, _sums(labels, runs.lengths, 0))
+        of_run = np.unique(runs.values, return_inverse=True)[1]
+        return cls(replace(runs, values=None), of_run, _sums(of_run, runs.lengths, 0))
 
     def __len__(self) -> int:
         return len(self.areas)
@@ -44,11 +44,11 @@ class Regions:
         if self.runs.values is None:
             return None
         values = np.empty(len(self), self.runs.values.dtype)
-        values[self.labels] = self.runs.values
+        values[self.of_run] = self.runs.values
         return values
 
     def pixels_of(self, regions: int | Ints) -> Runs:
-        chosen = np.isin(self.labels, regions)
+        chosen = np.isin(self.of_run, regions)
         return Runs(self.runs.shape, self.runs.start[chosen], self.runs.stop[chosen])
 
     def areas_outside(self, excluded: Runs) -> Ints:
@@ -56,7 +56,7 @@ class Regions:
         if not len(excluded):
             return self.areas
         shared, _, mine = excluded.cross(self.runs)
-        return self.areas - _sums(self.labels[mine], shared.lengths, len(self))
+        return self.areas - _sums(self.of_run[mine], shared.lengths, len(self))
 
     def overlaps(self, other: "Regions") -> tuple[Ints, Ints, Ints]:
         """For each two overlapping regions of one value: the one here, the one there, and what they share."""
@@ -67,7 +67,7 @@ class Regions:
         if self.runs.values is not None and other.runs.values is not None:
             alike = np.flatnonzero(self.runs.values[here] == other.runs.values[there])
             here, there, lengths = here[alike], there[alike], lengths[alike]
-        codes = self.labels[here] * len(other) + other.labels[there]
+        codes = self.of_run[here] * len(other) + other.of_run[there]
         pairs = np.unique(codes)
         areas = _sums(pairs.searchsorted(codes), lengths, len(pairs))
         return pairs // len(other), pairs % len(other), areas
@@ -77,8 +77,8 @@ class Regions:
         lengths = self.runs.lengths
         by_run = np.maximum.reduceat(values, lengths.cumsum() - lengths)
         peaks = np.empty(len(self), values.dtype)
-        peaks[self.labels] = by_run
-        np.maximum.at(peaks, self.labels, by_run)
+        peaks[self.of_run] = by_run
+        np.maximum.at(peaks, self.of_run, by_run)
         return peaks
 
     def boxes(self) -> Ints:
@@ -90,10 +90,10 @@ class Regions:
         boxes[:, 0] = volume
         ends = np.unravel_index([self.runs.start, self.runs.stop - 1], volume)
         for axis, (first, last) in enumerate(np.array(ends, np.int32)):
-            np.minimum.at(boxes[:, 0, axis], self.labels, first)
-            np.maximum.at(boxes[:, 1, axis], self.labels, last)
+            np.minimum.at(boxes[:, 0, axis], self.of_run, first)
+            np.maximum.at(boxes[:, 1, axis], self.of_run, last)
         return boxes
 
 
-def _sums(labels: Ints, lengths: Ints, count: int) -> Ints:
-    return np.bincount(labels, lengths, count).astype(np.int64)
+def _sums(groups: Ints, lengths: Ints, count: int) -> Ints:
+    return np.bincount(groups, lengths, count).astype(np.int64)

@@ -5,7 +5,7 @@
 1. `image` opens it: the truth, and each method's file.
 2. Each folder's `legend` says which values are marks, and gives those as runs of pixels.
 3. `matching` compares each method's blobs with the defects.
-4. `counts` keeps the numbers, and adds up the images.
+4. `counts` keeps the numbers. Its `ImageCounts.units` defines TP, FP and FN by image, by pixel and by defect.
 5. `values` holds what all the masks contained against the legends, and may stop the run.
 6. `counter` makes the tables. `closeups` and `false_blobs` open some images again, if a report asks.
 """

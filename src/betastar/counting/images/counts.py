@@ -35,9 +35,9 @@ class ImageCounts:
     pixels: Ints
     depth: Ints
     """The length of its third axis, or 0."""
-    cells: Ints
-    defects: Ints
-    """How many must be found. The others are `excused`."""
+    cell_count: Ints
+    defect_count: Ints
+    """Of those that must be found. The others are `excused`."""
     excused: Ints
     presumed: Bools
     """For each method, as `Marks` has it."""
@@ -53,8 +53,8 @@ class ImageCounts:
     # By defect that must be found.
     areas: Ints
     boxes: Ints
-    classes: Ints
-    """Its cell, among those of its image."""
+    cell: Ints
+    """Counted from the first of its image."""
     found: Bools
     """For each method."""
 
@@ -65,13 +65,13 @@ class ImageCounts:
     def without_presumed(self, has_several_values: Sequence[bool]) -> Self:
         """In a folder of several values, an image with none of the positives flags nothing."""
         kept = ~(self.presumed & has_several_values)
-        by_cell = kept.repeat(self.cells, axis=0)
+        by_cell = kept.repeat(self.cell_count, axis=0)
         return replace(
             self,
             hit_pixels=np.where(by_cell, self.hit_pixels, 0),
             false_pixels=np.where(by_cell, self.false_pixels, 0),
             false_alarms=np.where(by_cell, self.false_alarms, 0),
-            found=self.found & kept.repeat(self.defects, axis=0),
+            found=self.found & kept.repeat(self.defect_count, axis=0),
         )
 
     def true_labels(self) -> Array:
@@ -84,7 +84,7 @@ class ImageCounts:
         excused, values = int(self.excused.sum()), self.labels[self._defect_cells()]
         classes = np.zeros(len(values), np.intp) if labels is None else labels.searchsorted(values)
         return Targets(
-            np.arange(len(self.pixels)).repeat(self.defects),
+            np.arange(len(self.pixels)).repeat(self.defect_count),
             self.areas,
             self.boxes,
             self.found,
@@ -96,11 +96,11 @@ class ImageCounts:
         )
 
     def units(self, labels: Array | None) -> dict[str, CellCounts]:
-        """The outcomes for these classes. Any other that a method shows is background."""
+        """TP, FP, FN and TN in each unit, for these classes. Any other that a method shows is background."""
         labels = self.labels[:1] if labels is None else labels
         images, methods = self.presumed.shape
         kept = np.flatnonzero(np.isin(self.labels, labels))
-        image = np.arange(images).repeat(self.cells)[kept]
+        image = np.arange(images).repeat(self.cell_count)[kept]
         keys = image * len(labels) + labels.searchsorted(self.labels[kept])
         is_dense = len(labels) == 1 or images * len(labels) * methods <= MOST_DENSE
         case, class_ = np.divmod(np.arange(images * len(labels)) if is_dense else keys, len(labels))
@@ -127,8 +127,8 @@ class ImageCounts:
         }
 
     def _defect_cells(self) -> Ints:
-        first_cells: Ints = self.cells.cumsum() - self.cells
-        return first_cells.repeat(self.defects) + self.classes
+        first_cells: Ints = self.cell_count.cumsum() - self.cell_count
+        return first_cells.repeat(self.defect_count) + self.cell
 
 
 def image_outcomes(is_defective: Bools, is_good: Bools, is_flagged: Bools) -> Counts:
@@ -167,22 +167,25 @@ def count_image(legend: Legend, matching: Matching, job: Job) -> CountedImage:
         hit_pixels[:, method] = np.bincount(cells, compared.hit_pixels, len(labels))
         false_pixels[:, method] = np.bincount(cells, compared.false_pixels, len(labels))
         false_alarms[:, method] = np.bincount(cells, compared.false_alarms, len(labels))
-    classes, required = cells_of(defects.values, len(defects)), np.flatnonzero(matching.requires(defects))
+    defect_cells, required = (
+        cells_of(defects.values, len(defects)),
+        np.flatnonzero(matching.requires(defects)),
+    )
     counts = ImageCounts(
         pixels=np.array([truth.counted]),
         depth=np.array([sum(truth.shape[2:])]),
-        cells=np.array([len(labels)]),
-        defects=np.array([len(required)]),
+        cell_count=np.array([len(labels)]),
+        defect_count=np.array([len(required)]),
         excused=np.array([len(defects) - len(required)]),
         presumed=np.array([[prediction.presumed for prediction in marks]]),
         labels=labels,
-        marked=np.bincount(classes, defects.areas, len(labels)).astype(np.int64),
+        marked=np.bincount(defect_cells, defects.areas, len(labels)).astype(np.int64),
         hit_pixels=hit_pixels,
         false_pixels=false_pixels,
         false_alarms=false_alarms,
         areas=defects.areas[required],
         boxes=defects.boxes()[required],
-        classes=classes[required],
+        cell=defect_cells[required],
         found=found[required],
     )
     return CountedImage(counts, [truth.contents, *(prediction.contents for prediction in marks)])

@@ -63,6 +63,7 @@ class Job(NamedTuple):
 
     pair: Pair
     readers: Sequence[Callable[[ImageSource], Marks]]
+    """For masks, each method's `Legend.prediction`. For maps, `counting/maps` cuts at the threshold."""
     truth: Truth | None = None
     """If it has been read before."""
 

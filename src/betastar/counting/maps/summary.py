@@ -71,7 +71,7 @@ def _overlaps(matching: Matching, maps: Sequence[Map], marked: Array) -> Floats:
     by_run, lengths = [], []
     for _, truth in maps:
         defects = truth.defects
-        by_run.append(np.where(matching.requires(defects), 1 / defects.areas, 0)[defects.labels])
+        by_run.append(np.where(matching.requires(defects), 1 / defects.areas, 0)[defects.of_run])
         lengths.append(defects.runs.lengths)
     shares = np.concatenate(by_run).repeat(np.concatenate(lengths))
     return np.cumsum(shares.take(rising_order(marked))[::-1], out=shares)

@@ -54,7 +54,10 @@ def _count(counter: ImageCounter) -> CountTables:
 
     def jobs() -> Iterator[Job]:
         # The first listing comes before any value is known. The gallery's comes after, and reads alike.
-        readers = [partial(met.legend.prediction, has_several_values=len(met.values) > 1) for met in methods]
+        readers = [
+            partial(legend.prediction, has_several_values=len(met.values) > 1)
+            for legend, met in zip(counter.legends[1:], methods, strict=True)
+        ]
         return (Job(pair, readers) for pair in counter.images)
 
     with counter.workers:
