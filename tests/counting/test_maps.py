@@ -204,6 +204,7 @@ def test_a_resample_chooses_as_a_run_on_its_images_would(options, seed):
 @pytest.mark.parametrize("separation", [0, 1, 4])
 def test_threads_share_a_sweep_of_scores_of_both_signs(monkeypatch, separation):
     monkeypatch.setattr(sweeps, "CHUNK", 10_000)
+    monkeypatch.setattr("betastar.core.threads.WORTH_THREADS", 1000)
     rng = np.random.default_rng(0)
     truth = np.zeros((9, 120, 120), bool)
     truth[1:, 30:50, 40:65] = True
@@ -214,6 +215,7 @@ def test_threads_share_a_sweep_of_scores_of_both_signs(monkeypatch, separation):
     precision = average_precision_score(truth.ravel(), scores.ravel().astype(float))
     assert found.pixel_average_precision == approx(precision, abs=1e-12)
     assert found.no_missed_image.false_pixels == (scores[~truth] >= scores[1:].max((1, 2)).min()).sum()
+    assert found.measures == rank_maps(truth, {"mine": scores}, jobs=1).scorers[0].measures
 
 
 def test_other_good_images_do_not_make_the_same_defects_a_proof():

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
-Other = TypeVar("Other")
 
 WORTH_THREADS = 100_000
 THREADS = min(os.cpu_count() or 1, 4)
@@ -41,14 +40,15 @@ def mapped(work: Callable[[Item], Out], items: Sequence[Item], size: int) -> lis
         return list(pool.map(work, items))
 
 
-def both(minor: Callable[[], Out], major: Callable[[], Other], size: int) -> tuple[Out, Other]:
-    """The results of two jobs on `size` values. The second runs here, and may use threads itself."""
+def started(job: Callable[[], Out], size: int) -> Callable[[], Out]:
+    """Starts a job on `size` values beside this thread. What is returned waits for its result."""
     if size < WORTH_THREADS or threads() == 1:
-        return minor(), major()
-    with _pool() as pool:
-        running = pool.submit(minor)
-        done = major()
-        return running.result(), done
+        done = job()
+        return lambda: done
+    pool = _pool()
+    running = pool.submit(job)
+    pool.shutdown(wait=False)
+    return running.result
 
 
 def _pool() -> "Executor":

@@ -23,7 +23,7 @@ import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints, blocks
 from betastar.core.engine.sorting import sorted_within
-from betastar.core.threads import both, mapped, threads
+from betastar.core.threads import mapped, started, threads
 from betastar.core.thresholds.reaching import reaching, sort
 
 _CHUNK_PER_POSITIVE = 8
@@ -62,10 +62,9 @@ class Sweep:
             return sort(scores[chunk].compress((scores[chunk] >= lowest) & ~truth[chunk]))
 
         size = max(_CHUNK_PER_POSITIVE * len(marked), math.ceil(len(scores) / threads()))
-        chunks = list(blocks(len(scores), size))
-        positives, ordered = both(
-            lambda: Positives.of(marked), lambda: mapped(sorted_negatives, chunks, size), len(scores)
-        )
+        sorted_positives = started(lambda: Positives.of(marked), len(marked))
+        ordered = mapped(sorted_negatives, list(blocks(len(scores), size)), size)
+        positives = sorted_positives()
         counts = reduce(iadd, (reaching(chunk, positives.scores) for chunk in ordered))
         return positives.sweep(counts, negatives)
 

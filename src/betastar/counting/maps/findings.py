@@ -43,7 +43,7 @@ def terms(unit: str, max_fpr: float) -> Terms:
 
 def findings(maps: MethodMaps, tables: CountTables) -> Findings:
     targets, names = tables.targets, tables.shared.case_names()
-    summary, peaks = maps.summary, maps.summary.peaks
+    summary, peaks, curves = maps.summary, maps.summary.peaks, maps.summary.curves()
     assert targets is not None
     method, rows = tables.shared.methods.index(maps.method), np.flatnonzero(np.isin(targets.case, maps.rows))
     counts = {unit: _totals(table, maps.rows, method) for unit, table in tables.items()}
@@ -59,13 +59,13 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
         sweep=summary.sweeps["defect"],
         swept_alarms=counts["pixel"]["fp"],
         counts=counts,
-        measures={**summary.areas, "pixel_f1": _f1(counts["pixel"]), "image_f1": _f1(counts["image"])},
+        measures={**curves.areas, "pixel_f1": _f1(counts["pixel"]), "image_f1": _f1(counts["image"])},
         positives=lambda: defects,
         alarms=lambda: good,
         negatives=counts["pixel"]["fp"] + counts["pixel"]["tn"],
         matched=targets.found[rows, method] if maps.counter.matching.rule == "iou" else None,
-        auroc=summary.areas["pixel_auroc"],
-        drawn={name: (read_only(x), read_only(y)) for name, (x, y) in summary.drawn.items()},
+        auroc=curves.areas["pixel_auroc"],
+        drawn={name: (read_only(x), read_only(y)) for name, (x, y) in curves.drawn.items()},
     )
     if not len(rows):
         return found

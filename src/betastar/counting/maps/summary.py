@@ -1,12 +1,14 @@
 """What is kept of one method's sweeps, which are too large to leave the process that made them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from betastar.core.arrays import Array, Floats, Ints
-from betastar.core.threads import both
+from betastar.core.threads import started
 from betastar.core.thresholds.choosing import best_steps, strictest
 from betastar.core.thresholds.sweep import Positives, Sweep, rising_order
 from betastar.counting.images.matching import Matching
@@ -18,47 +20,55 @@ DRAWN_STEPS = 300
 LEVELS = 256
 
 
+class Curves(NamedTuple):
+    """The areas under them, None where undefined; and those that are drawn, as x and y."""
+
+    areas: dict[str, float | None]
+    drawn: dict[str, tuple[Array, Array]]
+
+
 @dataclass(frozen=True, eq=False)
 class MapSummary:
     peaks: Peaks
     sweeps: dict[str, Sweep]
     """By unit. That of defects counts those with a flagged pixel, against good pixels. That of pixels is
     thinned to some hundred steps, which include the best."""
-    areas: dict[str, float | None]
-    drawn: dict[str, tuple[Array, Array]]
-    false_pixels_for_all_images: int = 0
+    curves: Callable[[], Curves]
+    """No threshold rests on them, so they are worked out while the run goes on."""
+    false_pixels_for_all_images: int
     """At the strictest threshold that flags every defective image."""
 
 
 def summarise(reader: MapReader, matching: Matching, max_fpr: float, maps: Sequence[Map]) -> MapSummary:
-    sweeps, drawn = dict.fromkeys(("image", "pixel", "defect"), Sweep.empty()), {}
-    areas = dict[str, float | None].fromkeys(AREAS)
     peaks, marked = first_reading(reader, matching, maps)
-    if not len(marked):
-        return MapSummary(peaks, sweeps, areas, {})
     defective = peaks.images[peaks.is_defective]
-
-    def by_pixel() -> tuple[Sweep, int]:
+    sweeps, pixel, false_pixels = dict.fromkeys(("image", "pixel", "defect"), Sweep.empty()), Sweep.empty(), 0
+    if len(marked):
         positives = Positives.of(marked.copy())
         finds_all_images = defective.min() if len(defective) else positives.scores[0]
-        return second_reading(reader, maps, positives, finds_all_images)
-
-    overlaps, swept = both(lambda: _overlaps(matching, maps, marked), by_pixel, len(marked))
-    pixel, false_pixels = swept
-    sweeps["pixel"] = _thinned(pixel, reader.rule.aim)
-    if pixel.negatives:
-        areas |= {"pixel_auroc": pixel.auroc(), "pixel_average_precision": pixel.average_precision()}
-        drawn["pixel_precision_recall"] = _precision_by_recall(pixel)
+        pixel, false_pixels = second_reading(reader, maps, positives, finds_all_images)
     if len(defective):
         is_judged = peaks.is_defective | peaks.is_good
         sweeps["image"] = Sweep.of(peaks.is_defective[is_judged], peaks.images[is_judged])
         sweeps["defect"] = _touched(pixel, Positives.of(peaks.defects.copy()))
-        if peaks.is_good.any():
-            areas["image_auroc"] = sweeps["image"].auroc()
-        if pixel.negatives:
-            overlap = replace(pixel, tp=overlaps.take(pixel.tp - 1))
-            areas["aupro"], drawn["pro"] = overlap.area(max_fpr) / max_fpr, _overlap_by_fpr(overlap)
-    return MapSummary(peaks, sweeps, areas, drawn, false_pixels)
+    overlaps = partial(_overlaps, matching, maps, marked)
+    curves = started(partial(_curves, sweeps["image"], pixel, overlaps, max_fpr), len(marked))
+    if pixel:
+        sweeps["pixel"] = _thinned(pixel, reader.rule.aim)
+    return MapSummary(peaks, sweeps, curves, false_pixels)
+
+
+def _curves(image: Sweep, pixel: Sweep, overlaps: Callable[[], Floats], max_fpr: float) -> Curves:
+    areas, drawn = dict[str, float | None].fromkeys(AREAS), {}
+    if image.negatives:
+        areas["image_auroc"] = image.auroc()
+    if pixel.negatives:
+        areas["pixel_auroc"], areas["pixel_average_precision"] = pixel.auroc(), pixel.average_precision()
+        drawn["pixel_precision_recall"] = _precision_by_recall(pixel)
+    if pixel.negatives and image.positives:
+        overlap = replace(pixel, tp=overlaps().take(pixel.tp - 1))
+        areas["aupro"], drawn["pro"] = overlap.area(max_fpr) / max_fpr, _overlap_by_fpr(overlap)
+    return Curves(areas, drawn)
 
 
 def evenly(running: Array, count: int) -> Ints:
