@@ -1,4 +1,7 @@
-"""From predicted labels to a count table."""
+"""From predicted labels to a count table.
+
+Single labels are kept as they are, in `CaseLabels`, whose `by_class` counts TP, FP and FN on demand.
+"""
 
 from collections.abc import Sequence
 
@@ -10,7 +13,7 @@ from betastar.model.counts.confusion import Counts
 from betastar.model.counts.outcomes import CaseLabels, CellCounts, Outcomes
 from betastar.model.counts.table import CountTable
 from betastar.readers.cases import CaseOptions, Cases, read_labels
-from betastar.readers.cases.labels import Coded
+from betastar.readers.cases.labels import Labels
 from betastar.words import counted, phrase, quoted
 
 NO_CLASS = "(no class)"
@@ -21,7 +24,7 @@ def label_table(y_true: object, y_pred: object, options: CaseOptions) -> CountTa
     return table_of(read_labels(y_true, y_pred, options))
 
 
-def table_of(cases: Cases[Coded]) -> CountTable:
+def table_of(cases: Cases[Labels]) -> CountTable:
     truth, classes, options = cases.truth, cases.truth.classes, cases.truth.options
     true, predicted = cases.true, list(cases.methods.values())
     names = () if options.is_binary else classes.names
@@ -31,10 +34,10 @@ def table_of(cases: Cases[Coded]) -> CountTable:
             true.flags(1, len(truth)), [labels.flags(1, len(truth)) for labels in predicted]
         )
     else:
-        if any(labels.codes.max(initial=0) > len(names) for labels in predicted):
+        if any(labels.classes.max(initial=0) > len(names) for labels in predicted):
             names += (NO_CLASS,)
         if true.cases is None:
-            outcomes = CaseLabels(true.codes, [labels.codes for labels in predicted], len(names))
+            outcomes = CaseLabels(true.classes, [labels.classes for labels in predicted], len(names))
         else:
             outcomes = _of_sets(true, predicted, len(truth), len(names))
     notes = cases.notes
@@ -55,13 +58,13 @@ def table_of(cases: Cases[Coded]) -> CountTable:
     )
 
 
-def _pairs(labels: Coded, classes: int) -> Ints:
+def _pairs(labels: Labels, classes: int) -> Ints:
     """One number for each case and each of its classes."""
     assert labels.cases is not None
-    return (labels.cases * classes + labels.codes - 1)[labels.codes > 0]
+    return (labels.cases * classes + labels.classes - 1)[labels.classes > 0]
 
 
-def _of_sets(truth: Coded, predicted: Sequence[Coded], cases: int, classes: int) -> CellCounts:
+def _of_sets(truth: Labels, predicted: Sequence[Labels], cases: int, classes: int) -> CellCounts:
     """Only the pairs of a case and a class that the truth or some method has are listed."""
     pairs = [_pairs(labels, classes) for labels in (truth, *predicted)]
     listed, places = distinct_keys(pairs, cases * classes)

@@ -11,25 +11,23 @@ A table goes through four steps. Arrays need no headings, and take a shorter way
 """
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
 
 from betastar.errors import InputError
 from betastar.model.arguments import is_path, several
 from betastar.readers.cases.arrays import from_arrays
-from betastar.readers.cases.labels import Coded, LabelReader
-from betastar.readers.cases.methods import Prediction, Reader
+from betastar.readers.cases.labels import LabelReader, Labels
+from betastar.readers.cases.methods import MakeReader, Prediction
 from betastar.readers.cases.options import CaseOptions
 from betastar.readers.cases.read import Cases, from_files
 from betastar.readers.cases.scores import ScoredCases, ScoreReader
-from betastar.readers.cases.truth import Truth
 from betastar.readers.submissions import check_no_file
 from betastar.spelling import in_shell, option
 
 __all__ = ["CaseOptions", "Cases", "read_cases", "read_labels", "read_scores"]
 
 
-def read_labels(y_true: object, y_pred: object, options: CaseOptions) -> Cases[Coded]:
+def read_labels(y_true: object, y_pred: object, options: CaseOptions) -> Cases[Labels]:
     cases = read_cases(y_true, y_pred, LabelReader, options)
     cases.truth.classes.check_use(labels.written for labels in cases.methods.values() if labels.written)
     return cases
@@ -47,10 +45,7 @@ def read_scores(y_true: object, y_score: object, options: CaseOptions) -> Scored
 
 
 def read_cases(
-    y_true: object,
-    predictions: object,
-    make_reader: Callable[[Truth], Reader[Prediction]],
-    options: CaseOptions,
+    y_true: object, predictions: object, make_reader: MakeReader[Prediction], options: CaseOptions
 ) -> Cases[Prediction]:
     """`y_true` is an array, or the truth's heading, or several. None looks for a usual heading."""
     if not _are_headings(y_true, predictions, options):

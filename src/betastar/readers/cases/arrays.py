@@ -1,6 +1,6 @@
 """Read predictions that a caller holds as arrays, lists or frames of any library: hence `Any`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,9 @@ from betastar.model.arguments import is_path
 from betastar.readers.cases.checks import check_once
 from betastar.readers.cases.columns import COLLECTIONS, CaseColumn
 from betastar.readers.cases.headings import class_name
-from betastar.readers.cases.methods import Candidates, Method, Prediction, Reader
+from betastar.readers.cases.methods import Candidates, MakeReader, Method, Prediction, Reader
 from betastar.readers.cases.options import CaseOptions
-from betastar.readers.cases.read import Cases, check_named, read_entry
+from betastar.readers.cases.read import Cases, check_named, read_methods
 from betastar.readers.cases.scores import ScoreReader
 from betastar.readers.cases.spellings import differences
 from betastar.readers.cases.truth import Truth
@@ -24,10 +24,7 @@ from betastar.words import listed, quoted
 
 
 def from_arrays(
-    y_true: object,
-    predictions: object,
-    make_reader: Callable[[Truth], Reader[Prediction]],
-    options: CaseOptions,
+    y_true: object, predictions: object, make_reader: MakeReader[Prediction], options: CaseOptions
 ) -> Cases[Prediction]:
     """Cases are matched by position, as in scikit-learn."""
     if is_path(predictions) or options.has_truth_file:
@@ -40,7 +37,7 @@ def from_arrays(
     reader = make_reader(truth)
     if hasattr(predictions, "columns"):
         columns = [column.take(truth.rows) for column in arrays.columns(predictions, "The frame")]
-        entry = read_entry(reader, Candidates("The frame", _without_truth(columns, truth)))
+        entry = read_methods(reader, Candidates("The frame", _without_truth(columns, truth)))
         check_named(options, [entry], "The frame")
         return Cases(truth, reader.true, entry.predictions, (*entry.notes, *truth.notes))
     methods = _methods(_by_name(predictions, "method"), arrays, reader)

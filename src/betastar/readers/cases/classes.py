@@ -1,4 +1,4 @@
-"""What each label counts as: positive, negative, a class, or no label at all. Cells become codes here."""
+"""What each label counts as: positive, negative, a class, or no label at all. Cells become classes here."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -30,7 +30,7 @@ UNLABELLED = re.compile(
 _USUAL_NEGATIVES = "0", "-1"
 """Beside either, 1 is positive with no option."""
 INVALID = -1
-"""The code of an answer that is no label."""
+"""The class of an answer that is no label."""
 AS_INVALID = (
     Answer({"invalid": "wrong"}, "count every such answer as a mistake"),
     Answer({"invalid": "negative"}, "count it as flagging nothing"),
@@ -38,7 +38,7 @@ AS_INVALID = (
 
 
 class Classes:
-    """The truth's labels as codes: 0 is negative, and k + 1 is the class `names[k]`, or 1 any positive."""
+    """The truth's labels, numbered: 0 is negative, and k + 1 is the class `names[k]`, or 1 any positive."""
 
     def __init__(self, truth: CaseColumn, options: CaseOptions, is_multilabel: bool) -> None:
         self.truth, self.options, self.is_multilabel = truth, options, is_multilabel
@@ -54,10 +54,10 @@ class Classes:
         counted = self._counted_labels()
         self.names = tuple(self.labels[label] for label in counted)
         self.other = 1 if options.is_binary else len(counted) + 1
-        """The code of an answer that is none of the classes, and yet not negative."""
+        """The class of an answer that is none of the classes, and yet not negative."""
         self._unnamed = 0 if self.positive else self.other
         """That of a label which no option names."""
-        self.known = self._codes_by_key(counted)
+        self.known = self._classes_by_key(counted)
 
     def _counted_labels(self) -> list[str]:
         """Those of the truth that are positive, or classes."""
@@ -68,20 +68,20 @@ class Classes:
             return rest
         return positive
 
-    def _codes_by_key(self, counted: Sequence[str]) -> dict[str, int]:
+    def _classes_by_key(self, counted: Sequence[str]) -> dict[str, int]:
         """Each step overrides those before it."""
-        codes: dict[str, int] = {}
+        classes: dict[str, int] = {}
         # A sample may hold one class alone, and a method can still predict the other.
         for negative in _USUAL_NEGATIVES:
             if self.labels.keys() <= {"", negative, "1"}:
-                codes |= {negative: 0, "1": self._unnamed}
-        codes |= dict.fromkeys(self.labels, self._unnamed)
-        codes |= dict.fromkeys(self.negative, 0)
-        codes |= dict.fromkeys(self.positive, self.other)
-        return codes | {label: min(code, self.other) for code, label in enumerate(counted, 1)}
+                classes |= {negative: 0, "1": self._unnamed}
+        classes |= dict.fromkeys(self.labels, self._unnamed)
+        classes |= dict.fromkeys(self.negative, 0)
+        classes |= dict.fromkeys(self.positive, self.other)
+        return classes | {label: min(class_, self.other) for class_, label in enumerate(counted, 1)}
 
-    def codes(self, column: CaseColumn) -> Array:
-        """Booleans in a task of two, unless some answers are no label and that is allowed: see INVALID."""
+    def of(self, column: CaseColumn) -> Array:
+        """The class of each cell. In a task of two they are booleans, unless some are INVALID."""
         values = column.cells.values
         if column.cells.is_typed and values.dtype.kind == "i" and not self.options.is_binary:
             low, high = values.min(), values.max()
@@ -241,9 +241,11 @@ class Classes:
 
     @cached_property
     def _of_numbers(self) -> Array:
-        """The code of each small whole number, which spares a look at the distinct ones of every method."""
+        """The class of each small whole number, which spares a look at the distinct ones of every method."""
         numbers = {
-            int(label): code for label, code in self.known.items() if re.fullmatch("0|[1-9][0-9]{0,4}", label)
+            int(label): class_
+            for label, class_ in self.known.items()
+            if re.fullmatch("0|[1-9][0-9]{0,4}", label)
         }
         table = np.full(max(numbers, default=0) + 1, INVALID, np.min_scalar_type(-self.other - 1))
         table[list(numbers)] = list(numbers.values())
@@ -255,9 +257,10 @@ class Classes:
         if INVALID in lookup and self._may_number_other_classes(keys):
             pairs = zip(keys, lookup, strict=True)
             lookup = [
-                self._unnamed if code == INVALID and label.isdecimal() else code for label, code in pairs
+                self._unnamed if class_ == INVALID and label.isdecimal() else class_
+                for label, class_ in pairs
             ]
-        strangers = [text for text, code in zip(column.texts, lookup, strict=True) if code == INVALID]
+        strangers = [text for text, class_ in zip(column.texts, lookup, strict=True) if class_ == INVALID]
         has_other_words = len(strangers) == len(keys) > 1
         if strangers and (has_other_words or not self.options.invalid):
             row, text = min((column.first(text), text) for text in strangers[:20])

@@ -1,4 +1,4 @@
-"""The reader of labels: a method's, or the truth's, as the codes of classes."""
+"""The reader of labels: a method's, or the truth's, as numbered classes."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,29 +19,29 @@ from betastar.words import quoted
 FLAGS = {"1": 1, "yes": 1, "0": 0, "no": 0}
 
 
-class Coded(NamedTuple):
-    codes: Array
-    """As in `Classes`."""
+class Labels(NamedTuple):
+    classes: Array
+    """Numbered as in `Classes`."""
     cases: Ints | None = None
-    """The case of each code, where a case may have any number of them."""
+    """The case of each class, where a case may have any number of them."""
     invalid: int = 0
     """How many were no label."""
     written: CaseColumn | None = None
-    """The labels that the codes stand for, unless there is a column for each class."""
+    """The labels that the classes stand for, unless there is a column for each class."""
 
-    def flags(self, code: int, count: int) -> Bools:
-        """Where a case has a code."""
+    def flags(self, class_: int, count: int) -> Bools:
+        """Where a case has a class."""
         if self.cases is None:
-            return self.codes if self.codes.dtype == np.bool_ else np.asarray(self.codes == code)
-        return np.bincount(self.cases[self.codes == code], minlength=count) > 0
+            return self.classes if self.classes.dtype == np.bool_ else np.asarray(self.classes == class_)
+        return np.bincount(self.cases[self.classes == class_], minlength=count) > 0
 
 
-class LabelReader(Reader[Coded]):
+class LabelReader(Reader[Labels]):
     holds = "labels"
 
     def __init__(self, truth: Truth) -> None:
         super().__init__(truth)
-        self.true = true_codes(truth)
+        self.true = true_labels(truth)
 
     def unfit(self, columns: Sequence[CaseColumn], candidates: Candidates) -> Reasons:
         if self.goes_by_class:
@@ -59,11 +59,11 @@ class LabelReader(Reader[Coded]):
             if column not in fit
         }
 
-    def read(self, method: Method) -> tuple[Coded, Sequence[Note]]:
+    def read(self, method: Method) -> tuple[Labels, Sequence[Note]]:
         columns = method.columns
         if self.goes_by_class:
             columns = method.columns_of(self.truth.classes.truth.cells.text, self.holds)
-        return _coded(self.truth, columns, self.true), ()
+        return _labels(self.truth, columns, self.true), ()
 
     def _has_labels(self, column: CaseColumn) -> bool:
         """One label is enough, so that a method's faults are reported, and it never drops out for them."""
@@ -76,31 +76,31 @@ class LabelReader(Reader[Coded]):
         return truth.classes.occur_in(column)
 
 
-def true_codes(truth: Truth) -> Coded:
-    return _coded(truth, truth.columns, None)
+def true_labels(truth: Truth) -> Labels:
+    return _labels(truth, truth.columns, None)
 
 
-def _coded(truth: Truth, columns: Sequence[CaseColumn], true: Coded | None) -> Coded:
+def _labels(truth: Truth, columns: Sequence[CaseColumn], true: Labels | None) -> Labels:
     """Without `true`, the columns are the truth's own."""
     options = truth.options
     if len(columns) > 1:
         return _of_flags(truth, columns, is_truth=true is None)
     rows, labels = members(columns[0], options) if truth.holds_sets else (None, columns[0])
-    codes = truth.classes.codes(labels)
-    if true is None or not options.invalid or codes.dtype == np.bool_:
-        return Coded(codes, rows, 0, labels)
-    invalid = codes == INVALID
+    classes = truth.classes.of(labels)
+    if true is None or not options.invalid or classes.dtype == np.bool_:
+        return Labels(classes, rows, 0, labels)
+    invalid = classes == INVALID
     if options.invalid == "negative":
-        codes[invalid] = 0
+        classes[invalid] = 0
     elif options.is_binary:  # The wrong answer is the opposite of the truth.
         cases = invalid if rows is None else rows[invalid]
-        codes[invalid] = ~true.flags(1, len(truth))[cases]
+        classes[invalid] = ~true.flags(1, len(truth))[cases]
     else:
-        codes[invalid] = truth.classes.other
-    return Coded(codes, rows, int(invalid.sum()), labels)
+        classes[invalid] = truth.classes.other
+    return Labels(classes, rows, int(invalid.sum()), labels)
 
 
-def _of_flags(truth: Truth, columns: Sequence[CaseColumn], is_truth: bool) -> Coded:
+def _of_flags(truth: Truth, columns: Sequence[CaseColumn], is_truth: bool) -> Labels:
     """From one column of 0 and 1 for each class."""
     cases, invalid = [], 0
     for column, true in zip(columns, truth.columns, strict=True):
@@ -110,8 +110,8 @@ def _of_flags(truth: Truth, columns: Sequence[CaseColumn], is_truth: bool) -> Co
         if truth.options.invalid == "wrong":
             flags[unread] = _flags(true, is_truth=True, invalid=None)[unread] == 0
         cases.append(np.flatnonzero(flags == 1))
-    codes = truth.classes.codes(truth.classes.truth).repeat(list(map(len, cases)))
-    return Coded(codes, np.concatenate(cases), invalid)
+    classes = truth.classes.of(truth.classes.truth).repeat(list(map(len, cases)))
+    return Labels(classes, np.concatenate(cases), invalid)
 
 
 def _flags(column: CaseColumn, is_truth: bool, invalid: Invalid | None) -> Array:

@@ -1,7 +1,7 @@
 """Which columns are whose predictions: by the options, or else by the headings and the kinds of columns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
@@ -123,6 +123,9 @@ class Reader(ABC, Generic[Prediction]):
                     found.setdefault(method, {}).setdefault(name, column)
                     break
         return [Method(name or "method", [*parts.values()], [*parts]) for name, parts in found.items()]
+
+
+MakeReader = Callable[[Truth], Reader[Prediction]]
 
 
 def choose_methods(reader: Reader[Prediction], candidates: Candidates) -> tuple[list[Method], list[Note]]:

@@ -29,6 +29,8 @@ class Plan:
     by: list[CaseColumn]
     cluster: CaseColumn | None
     extra: dict[Heading, CaseColumn]
+    whose: CaseColumn | None = None
+    """The column of methods, where the sheet is one method's part of a long table."""
 
     @property
     def others(self) -> list[CaseColumn]:

@@ -1,7 +1,7 @@
 """Carry out the plan of a wide table, a long one, or a file for each method, and gather the predictions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Generic, NamedTuple
@@ -13,7 +13,15 @@ from betastar.model.results.base import Rejected
 from betastar.readers.cases.checks import check_ids, check_join, check_one_split, check_truth_heading
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.join import fewest_ids, join
-from betastar.readers.cases.methods import Candidates, Method, Prediction, Reader, choose_methods, naming
+from betastar.readers.cases.methods import (
+    Candidates,
+    MakeReader,
+    Method,
+    Prediction,
+    Reader,
+    choose_methods,
+    naming,
+)
 from betastar.readers.cases.options import CaseOptions
 from betastar.readers.cases.plan import Plan, column_of_methods, plan_of
 from betastar.readers.cases.sheet import Sheet, load
@@ -48,78 +56,75 @@ class Entry(NamedTuple, Generic[Prediction]):
 
 
 def from_files(
-    source: object, make_reader: Callable[[Truth], Reader[Prediction]], options: CaseOptions
+    source: object, make_reader: MakeReader[Prediction], options: CaseOptions
 ) -> Cases[Prediction]:
-    """Without a file of its own, the truth is in each file, and all must agree on it."""
+    """Without a file of its own, the truth is in each file. The first that loads then gives the plan."""
     paths = named_sources(source, options.truth_file)
-    sheets: dict[str, Sheet] = {}
-    unread: tuple[Rejected, ...] = ()
     if options.has_truth_file:
-        first = load(options.truth_file, options)
-    else:
-        sheets, unread = read_entries(paths, lambda _, path: load(path, options), options.keep_going)
-        first = next(iter(sheets.values()))
-
-    plan = plan_of(first, options)
+        plan = plan_of(load(options.truth_file, options), options)
+        check_truth_heading(plan)
+        return _carry_out(plan, make_reader, paths)
+    sheets, unloaded = read_entries(paths, lambda _, path: load(path, options), options.keep_going)
+    plan = plan_of(next(iter(sheets.values())), options)
     check_truth_heading(plan)
-    is_one_table = len(paths) == 1 and not options.has_truth_file
-    whose = column_of_methods(plan) if is_one_table else None
-    if whose:
-        sheets = _sheet_a_method(first, whose)
-        others = [name for name in options.method_names if plain(name) != plain(whose.name)]
-        options = replace(options, methods=others)
-        plan = plan_of(next(iter(sheets.values())), options)
+    if len(paths) == 1:
+        whose = column_of_methods(plan)
+        plan, sheets = _split_by_method(plan, whose) if whose else (plan, {"": plan.sheet})
+    cases = _carry_out(plan, make_reader, sheets)
+    return replace(cases, rejected=(*unloaded, *cases.rejected))
+
+
+def _carry_out(
+    plan: Plan, make_reader: MakeReader[Prediction], sources: Mapping[str, object]
+) -> Cases[Prediction]:
+    """Read the truth, and then the methods of each sheet. Submissions are loaded one at a time."""
+    options = plan.options
     check_ids(plan)
     check_one_split(plan)
     truth = Truth(plan.truth, options, plan.by, plan.cluster, plan.extra)
     truth = truth.named_by(fewest_ids(plan.ids)).without_ignored()
-    reader = make_reader(truth)
+    reader, places = make_reader(truth), {}
 
-    def read(name: str, source: object) -> Entry[Prediction]:
-        sheet = load(source, options, first) if options.has_truth_file else sheets[name]
-        try:
-            candidates = _candidates(plan, sheet, truth)
-        except InputError as error:
-            if whose:
-                raise _no_long_table(error.cause, whose) from None
-            raise
-        entry = read_entry(reader, candidates)
+    def read_sheet(name: str, source: object) -> Entry[Prediction]:
+        sheet = source if isinstance(source, Sheet) else load(source, options, plan.sheet)
+        entry = read_methods(reader, _candidates(plan, sheet, truth))
+        places[name] = sheet.place
         return entry._replace(notes=[*_footer_notes(sheet), *entry.notes])
 
-    entries, rejected = read_entries(sheets or paths, read, options.keep_going)
-    place = place_of_all([path for name, path in paths.items() if whose or name in entries], folders=False)
+    entries, rejected = read_entries(sources, read_sheet, options.keep_going)
+    place = place_of_all(list(dict.fromkeys(places.values())), folders=False)
     check_named(options, entries.values(), place)
-    methods = _by_name(entries, place, by_heading=is_one_table and not whose)
-    notes = [*_overview(plan, reader, methods), *_footer_notes(first)]
+    methods = _by_name(entries, place)
+    notes = [*_overview(plan, reader, methods), *_footer_notes(plan.sheet)]
     notes += [note for entry in entries.values() for note in entry.notes]
-    return Cases(truth, reader.true, methods, (*notes, *truth.notes), place, (*unread, *rejected))
+    return Cases(truth, reader.true, methods, (*notes, *truth.notes), place, rejected)
 
 
-def read_entry(reader: Reader[Prediction], candidates: Candidates) -> Entry[Prediction]:
+def read_methods(reader: Reader[Prediction], candidates: Candidates) -> Entry[Prediction]:
     options = reader.truth.options
     methods, notes = choose_methods(reader, candidates)
     _check_distinct((method.name for method in methods), candidates.place)
     if options.keep_going and candidates.is_submission and len(methods) > 1:
         names = listed(method.name for method in methods)
         raise InputError(f"{candidates.place}: It holds several predictions, {names}. Send one.")
-
-    def attempt(method: Method) -> tuple[Prediction, Sequence[Note]] | InputError:
-        try:
-            return reader.read(method)
-        except InputError as error:
-            return error
-
     named = [name for name in options.method_names if any(method.is_called(name) for method in methods)]
-    results = list(zip(methods, mapped(attempt, methods, len(reader.truth)), strict=True))
-    sound = [method for method, result in results if not isinstance(result, InputError)]
-    predictions = {}
-    for method, result in results:
-        if isinstance(result, InputError):
-            without = [naming(sound, "rank the others")] if sound and not named else []
-            raise type(result)(result.cause, *result.offered, *without)
-        predictions[method.name], remarks = result
-        notes += remarks
-    return Entry(predictions, notes, named)
+    try:
+        results = mapped(reader.read, methods, len(reader.truth))
+    except InputError as error:
+        sound = [] if named else [method for method in methods if _is_sound(reader, method)]
+        if not sound:
+            raise
+        raise type(error)(error.cause, *error.offered, naming(sound, "rank the others")) from None
+    predictions = {method.name: prediction for method, (prediction, _) in zip(methods, results, strict=True)}
+    return Entry(predictions, [*notes, *(note for _, remarks in results for note in remarks)], named)
+
+
+def _is_sound(reader: Reader[Prediction], method: Method) -> bool:
+    try:
+        reader.read(method)
+    except InputError:
+        return False
+    return True
 
 
 def check_named(options: CaseOptions, entries: Iterable[Entry[Prediction]], place: str) -> None:
@@ -143,8 +148,11 @@ def _candidates(plan: Plan, sheet: Sheet, truth: Truth) -> Candidates:
             "It has more cells than the header. Put quotes around a cell that holds the separator.",
         )
     if sheet is not plan.sheet:
-        joined = join(plan, sheet, truth.rows)
-        check_join(plan, joined, truth)
+        try:
+            joined = join(plan, sheet, truth.rows)
+            check_join(plan, joined, truth)
+        except InputError as error:
+            raise (_no_long_table(error.cause, plan.whose) if plan.whose else error) from None
         rows = joined.rows
         taken += joined.ids.values()
     like_truth = sheet.namesakes(plan.truth, plan.sheet).values()
@@ -166,13 +174,17 @@ def _candidates(plan: Plan, sheet: Sheet, truth: Truth) -> Candidates:
     )
 
 
-def _sheet_a_method(sheet: Sheet, whose: CaseColumn) -> dict[str, Sheet]:
-    """Split a long table by the column that says whose prediction each row is."""
+def _split_by_method(plan: Plan, whose: CaseColumn) -> tuple[Plan, dict[str, Sheet]]:
+    """A long table as a sheet for each method, with the plan of the first."""
+    sheet = plan.sheet
     if "" in whose.texts or len(whose.texts) > COLUMN_LIMIT:
         raise _no_long_table(f"{whose.place}: It has a blank, or over {COLUMN_LIMIT:,} values.", whose)
     others = sheet.table.select([index for index, column in enumerate(sheet.columns) if column is not whose])
     parts = zip(whose.texts, rows_by_code(whose.codes.astype(int)), strict=True)
-    return {name: replace(sheet, table=others.take(rows)) for name, rows in parts}
+    sheets = {name: replace(sheet, table=others.take(rows)) for name, rows in parts}
+    methods = [name for name in plan.options.method_names if plain(name) != plain(whose.name)]
+    plan = plan_of(sheets[whose.texts[0]], replace(plan.options, methods=methods))
+    return replace(plan, whose=whose), sheets
 
 
 def _no_long_table(cause: str, whose: CaseColumn) -> InputError:
@@ -183,13 +195,13 @@ def _no_long_table(cause: str, whose: CaseColumn) -> InputError:
     )
 
 
-def _by_name(entries: Mapping[str, Entry[Prediction]], place: str, by_heading: bool) -> dict[str, Prediction]:
-    """A file gives its name to its method, and sets several apart by their headings."""
+def _by_name(entries: Mapping[str, Entry[Prediction]], place: str) -> dict[str, Prediction]:
+    """A file names its method, and sets several apart by their headings. A lone table has no name."""
     methods = []
     for file, entry in entries.items():
         for heading, prediction in entry.predictions.items():
             name = f"{file} {heading}" if len(entry.predictions) > 1 else file
-            methods.append((heading if by_heading else name, prediction))
+            methods.append((name if file else heading, prediction))
     _check_distinct((name for name, _ in methods), place)
     return dict(methods)
 

@@ -14,7 +14,7 @@ from betastar.model.averaging import class_key
 from betastar.model.counts.table import Key
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import Role, role_of, splits, stem
-from betastar.readers.cases.labels import true_codes
+from betastar.readers.cases.labels import true_labels
 from betastar.readers.cases.methods import Candidates, Method, Reader, Reasons, naming
 from betastar.readers.cases.read import Cases
 from betastar.readers.cases.spellings import WORDS, key
@@ -79,13 +79,13 @@ class ScoreReader(Reader[Scores]):
                 Answer({"each_class": True}, "rank each class"),
                 Answer({"average": "macro"}, "average the classes"),
             )
-        self._true = true_codes(truth)
+        self._true = true_labels(truth)
 
     @cached_property
     def true(self) -> Scores:  # type: ignore[override]
         """Late, since with many classes it is as large as a method's scores."""
         names = self.truth.classes.names if self.goes_by_class else [""]
-        return {name: self._true.flags(code, len(self.truth)) for code, name in enumerate(names, 1)}
+        return {name: self._true.flags(class_, len(self.truth)) for class_, name in enumerate(names, 1)}
 
     @property
     def goes_by_class(self) -> bool:
@@ -239,7 +239,7 @@ class ScoreReader(Reader[Scores]):
         if not given:
             as_confidence = Answer({"score_of": "predicted"}, "it is: 0.97 for a negative label means 0.03")
             raise InputError(f"{doubt}, since it never falls below a half.", as_confidence, _AS_IT_IS)
-        flagged = self.truth.classes.codes(labels)
+        flagged = self.truth.classes.of(labels)
         if not is_high:
             of_flagged, of_rest = scores[flagged], scores[~flagged]
             # One option serves all methods, and a score that its labels cut in two is no confidence.

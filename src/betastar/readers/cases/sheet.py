@@ -109,7 +109,7 @@ def load(source: object, options: CaseOptions, truth: Sheet | None = None) -> Sh
     given, has_header = header_option(options.header), True
     with located(place):
         table = _table(source, words, options)
-        if not table.header:
+        if not table.header:  # Text may come as a bare grid, in which the header is still a row.
             table, has_header = _below_header(table, given, words)
         # Among single answers, a blank line is a blank answer where the options say how that counts.
         if len(table.columns) > 1 or not (options.invalid or options.label_separator or options.has_items):
