@@ -211,7 +211,7 @@ def test_a_frame_with_dates():
         ({"a/s.csv": PUMP, "b/s.csv": CALM}, {}, "b/s.csv, .* It has 2 rows"),
         ({"a/s.csv": PUMP, "a/t.csv": CALM, "b/s.csv": PUMP}, {}, "a/t.csv: There is no file .* in b"),
         (
-            {"a.csv": PUMP, "b.csv": "t,label,score,raw_score\n1,0,0.1,0.2\n2,1,0.5,0.6\n"},
+            {"a.csv": PUMP, "b.csv": "t,label,score,svm_prob\n1,0,0.1,0.2\n2,1,0.5,0.6\n"},
             {},
             "b.csv: Its methods are",
         ),
