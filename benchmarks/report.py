@@ -37,7 +37,7 @@ def redraw(page, moves=100):
 
         def spent():
             metrics = session.send("Performance.getMetrics")["metrics"]
-            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
         before = spent()
         tab.evaluate(DRAG, moves)

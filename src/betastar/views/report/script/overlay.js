@@ -146,7 +146,7 @@ function tag(words, x, y, side) {
   const width = (textWidth(words, "bold") * SETTING.size) / FONT_SIZE + 4;
   const centre = x + side * (2 + width / 2);
   const paper = { x: centre - width / 2, y: y - 6, width, height: 12, fill: COLOURS.paper };
-  return [svg("rect", { class: "tag-paper", ...paper }), text(words, centre, y, SETTING)];
+  return [svg("rect", paper), text(words, centre, y, SETTING)];
 }
 
 function drawTrack({ across, down, clip }, { starts, x, y, colour }, setting) {
