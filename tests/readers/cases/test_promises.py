@@ -132,3 +132,28 @@ def test_our_own_files_are_exact(save, cli, kind):
         found = cli.json(kind, save(frame.to_csv(index=False)), *named, "--counts", "counts.csv")
         unit = ["--case", "series", "--where", "unit=event"] if kind == "events" else ["--case", "case"]
         assert ranking(cli.json("rank", "counts.csv", *unit)) == ranking(found)
+
+
+def test_whatever_other_ids_two_files_have_they_are_joined_rightly_or_not_at_all(save):
+    rng, joined = random.Random(0), 0
+
+    def saved(cases, id_heading, labels, name):
+        """Its rows are numbered anew, under some headings that are also those of ids."""
+        columns = {heading: range(len(cases)) for heading in rng.sample(["idx", "row"], rng.randrange(3))}
+        frame = pd.DataFrame({**columns, id_heading: list(cases.id)})
+        frame = frame[rng.sample(list(frame), frame.shape[1])].assign(**{labels: list(cases[labels])})
+        return save(frame.to_csv(index=False), name)
+
+    for _ in range(3 * TRIES):
+        ids = rng.choice([rng.sample(range(6), 6), list("abcdef")])
+        cases = pd.DataFrame({"id": ids, "label": [1, 1, 1, 0, 0, 0], "pred": [1, 1, 0, 0, 0, 0]})
+        sent = cases.iloc[rng.sample(range(6), 6)]
+        truth = saved(cases, "post_id", "label", "truth.csv")
+        try:
+            path = saved(sent, rng.choice(["post_id", "ImageId"]), "pred", "ash.csv")
+            counts = betastar.count_labels(None, path, truth_file=truth).counts
+        except InputError:
+            continue
+        joined += 1
+        assert (counts.tp[0], counts.fp[0]) == (2, 0)
+    assert joined > TRIES / 2
