@@ -71,6 +71,7 @@ class Unlike:
 macro = partial(classes, shares=0.5 ** np.arange(10))
 organs = partial(images, average="macro-samples", shares=(0.9, 0.5, 0.15))
 lowest, most = partial(scores, min_recall=1), partial(scores, min_recall=0.9)
+promised = partial(scores, require_recall=0.8)
 SETTINGS = [
     *(
         Setting("Labels", labels, methods, cases, drop)
@@ -96,6 +97,10 @@ SETTINGS = [
     Setting("Threshold for recall 1", lowest, 2, 3000, 1.5, skill=4.5),
     Setting("Threshold for recall 0.9", most, 2, 300, 0.8),
     Setting("Threshold for recall 0.9", most, 30, 100, 2.2, skill=3),
+    Setting("Promised recall 0.8", promised, 2, 300, 0.8),
+    Setting("Promised recall 0.8", promised, 6, 1000, 0.6),
+    Setting("Promised recall 0.8", promised, 2, 60, 2),
+    Setting("Promised recall 0.8, 30 clusters", partial(promised, clusters=30), 2, 600, 1),
     Setting("Threshold for the best F1", partial(scores, choose="best-f"), 2, 30, 2),
     Setting("Threshold for the best F1", partial(scores, choose="best-f"), 6, 300, 0.8),
     Unlike("Bold and shy", labels, 30, (2.5, 1.73), (-1.4, 0.6)),

@@ -24,13 +24,19 @@ def truth_of(rng, cases, prior=PRIOR):
     return truth
 
 
+def clustered_noise(rng, methods, truth, clusters):
+    """With each case's cluster. Clusters are of uneven size, and each is easy or hard for each method."""
+    errors = noise(rng, methods, len(truth))
+    if not clusters:
+        return errors, None
+    sizes = rng.lognormal(0, 0.7, clusters)
+    member = rng.choice(clusters, len(truth), p=sizes / sizes.sum())
+    return 0.8 * errors + 0.6 * noise(rng, methods, clusters)[:, member] * (1 - 2 * truth), member
+
+
 def labels(rng, cases, skills, leans, *, clusters=None, prior=PRIOR, **options):
-    """Clusters are of uneven size, and each is easy or hard for each method."""
-    truth, errors = truth_of(rng, cases, prior), noise(rng, len(skills), cases)
-    if clusters:
-        sizes = rng.lognormal(0, 0.7, clusters)
-        options["cluster"] = member = rng.choice(clusters, cases, p=sizes / sizes.sum())
-        errors = 0.8 * errors + 0.6 * noise(rng, len(skills), clusters)[:, member] * (1 - 2 * truth)
+    truth = truth_of(rng, cases, prior)
+    errors, options["cluster"] = clustered_noise(rng, len(skills), truth, clusters)
     flags = np.outer(skills, truth - 0.5) + errors > 0.2 + leans[:, None]
     return betastar.rank_labels(truth, dict(enumerate(flags)), **options)
 
@@ -67,10 +73,11 @@ def images(rng, cases, skills, leans, *, average="samples", shares=(0.9,), **opt
     return betastar.rank(table, average=average, **options)
 
 
-def scores(rng, cases, skills, leans, **options):
+def scores(rng, cases, skills, leans, *, clusters=None, **options):
     truth = truth_of(rng, cases)
+    errors, options["cluster"] = clustered_noise(rng, len(skills), truth, clusters)
     spread = np.where(truth, np.exp(leans[:, None] / 2), 1)
-    values = np.outer(skills, truth) + noise(rng, len(skills), cases) * spread
+    values = np.outer(skills, truth) + errors * spread
     return betastar.rank_scores(truth, dict(enumerate(values)), hardest=0, **options).board
 
 

@@ -14,7 +14,7 @@ from betastar.core.thresholds.sweep import mirror
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import Series, check_share
 from betastar.model.counts.averaged_steps import Mean
-from betastar.model.counts.choice import StepsByMethod, ThresholdChoice
+from betastar.model.counts.choice import Promise, StepsByMethod, ThresholdChoice
 from betastar.model.counts.table import Average, Empty, Key
 from betastar.spelling import command as spelled
 from betastar.spelling import option
@@ -258,12 +258,14 @@ class ThresholdRule:
         deciding: StepsByMethod | None = None,
         finer: StepsByMethod | None = None,
         by_class: bool = False,
+        are_independent: bool = False,
     ) -> ThresholdChoice | None:
-        """How a resample is to choose the thresholds anew. Fixed and promised ones stay as they are."""
+        """How a resample is to choose the thresholds anew. Fixed ones stay as they are."""
         aim = self.aim
-        if aim is None or aim.is_promised:
+        if aim is None:
             return None
-        return ThresholdChoice(aim.min_recall, aim.beta, steps, deciding, finer, aim.mean, by_class)
+        promise = Promise(self.confidence, are_independent) if aim.is_promised else None
+        return ThresholdChoice(aim.min_recall, aim.beta, steps, deciding, finer, aim.mean, by_class, promise)
 
     def given(self, method: str, group: Key, *, has_positives: bool = True) -> Threshold | None:
         """The threshold that was fixed beforehand. None if it is to be chosen."""

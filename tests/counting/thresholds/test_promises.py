@@ -247,3 +247,28 @@ def test_the_rate_of_pooled_classes_is_not_taken_for_that_of_cases():
     found = rank_scores([[1, 0], [0, 1], [0, 0]], [[0.9, 0.8], [0.1, 0.7], [0.2, 0.3]], average="micro")
     assert "1 false alarm among 4 negative labels" in " ".join(str(found).split())
     assert "Rate by label" in str(found)
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_resamples_choose_a_promised_threshold_anew(source):
+    assert "chosen anew" in " ".join(render(source(1, require_recall=0.75, resamples=50), "markdown").split())
+
+
+@pytest.mark.parametrize("clusters", [None, np.arange(240) // 6])
+def test_a_resample_is_to_reach_the_recall_that_the_promise_took(clusters):
+    rng, truth = np.random.default_rng(3), np.arange(240) % 2
+    given = dict(enumerate(rng.normal(2 * truth) + rng.normal(size=(3, 40)).repeat(6, axis=1)))
+    found = rank_scores(truth, given, require_recall=0.75, cluster=clusters)
+    choice, members = found.board.board.table.choice, np.arange(240) if clusters is None else clusters
+    for method, scorer in enumerate(found.scorers):
+        recall = choice.recall_to_reach(choice.steps(method), members, 3)
+        assert recall == scorer.operating_point.tp / 120 > 0.8
+
+
+def test_equal_methods_are_seldom_told_apart_at_promised_thresholds():
+    rng, truth, both_left = np.random.default_rng(0), np.arange(300) % 3 == 0, []
+    for _ in range(200):
+        given = dict(enumerate(rng.normal(rng.normal(2.5 * truth, 0.7), 0.7, (2, 300))))
+        found = rank_scores(truth, given, require_recall=0.8, resamples=99, seed=rng, hardest=0)
+        both_left.append(len(found.board.could_be_first) == 2)
+    assert np.mean(both_left) >= 0.94

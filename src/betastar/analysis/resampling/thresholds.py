@@ -51,6 +51,7 @@ class RankedMethod:
     """One method, with depths in place of its scores."""
 
     gains: Roles[Gains]
+    min_recall: float | None
     candidates: Floats
     """The depths that a draw may choose."""
     cases_at: Callable[[float], Floats] | None
@@ -92,8 +93,6 @@ class ChosenAnew(Recount):
                 f"Each class has its own threshold, so resample with {option('each_class', True)}."
             )
         deciding = self._deciding(first)
-        if choice.min_recall is not None:
-            self.misses_allowed = int(deciding.positives.sum() * (1 - choice.min_recall) + 1e-9)
         # The board may be of one class, at a threshold that was chosen for all.
         self._shares_threshold = origin.only_class is not None and not choice.by_class
         self._cases_in_pattern = np.bincount(patterns.of_case)
@@ -102,6 +101,9 @@ class ChosenAnew(Recount):
         self._positives = units.map(self._positives_by_class)
 
         methods = list(map(self._ranked, range(self.methods)))
+        if choice.min_recall is not None:
+            highest = max(method.min_recall or 0 for method in methods)
+            self.misses_allowed = int(deciding.positives.sum() * (1 - highest) + 1e-9)
         tried = np.unique(np.concatenate([method.candidates for method in methods]))
         self._ranked_methods = [
             replace(method, gains=method.gains.map(lambda gains: gains.merged(tried))) for method in methods
@@ -154,8 +156,9 @@ class ChosenAnew(Recount):
         """TP and FP at each draw's own threshold, as (draws, parts, 2).
 
         `weights` says, for each method of the curves, how often its result on each pattern counts.
+        In a pair, both sides are to reach the rival's recall, so that a swap favours neither.
         """
-        levels = self._chosen_levels(running, sizes)
+        levels = self._chosen_levels(running, sizes, curves.methods[-1].min_recall)
         if not self.by_case:
             scored = running.deciding if running.scored is None else running.scored
             return scored[levels, :, :, np.arange(len(levels))]
@@ -166,14 +169,14 @@ class ChosenAnew(Recount):
             found += counts * times[self.pattern_of_part].T[..., None]
         return found
 
-    def _chosen_levels(self, running: Roles[Floats], sizes: Sizes) -> Ints:
+    def _chosen_levels(self, running: Roles[Floats], sizes: Sizes, min_recall: float | None) -> Ints:
         """For each draw, the place of its threshold among the depths."""
         choice, positives = self._choice, sizes.positives
         tp, fp = running.deciding.transpose(2, 1, 0, 3)
         if choice.mean:
             is_best = best_means(choice.mean.of_sums([(tp, fp, positives.deciding)], sizes.cases))
         else:
-            is_best = best_steps(tp[0], fp[0], positives.deciding[0], choice.min_recall, choice.beta)
+            is_best = best_steps(tp[0], fp[0], positives.deciding[0], min_recall, choice.beta)
         if running.finer is None or positives.finer is None:
             return strictest(is_best)
         tp, fp = running.finer.transpose(2, 1, 0, 3)
@@ -206,7 +209,8 @@ class ChosenAnew(Recount):
         gains = Roles(
             self._by_class(self._summable(deciding), scale.deciding, scale, self._positives.deciding)
         )
-        thresholds = self._candidates(deciding, scale)
+        min_recall = self._choice.recall_to_reach(deciding, self.patterns.of_case, self.methods)
+        thresholds = self._candidates(deciding, scale, min_recall)
         if finer and self._positives.finer:
             gains = replace(gains, finer=self._by_class(finer, scale.finer, scale, self._positives.finer))
             thresholds = candidates(thresholds, finer.score[finer.tp > 0])
@@ -214,10 +218,10 @@ class ChosenAnew(Recount):
         depths = np.append(0, scale.depths[scale.steps_of(thresholds)])
         if self.by_case:
             cases = self._scored(method, deciding, finer, scale)
-            return RankedMethod(gains, depths, lru_cache(KEPT_CELLS // self.parts)(cases.down_to))
+            return RankedMethod(gains, min_recall, depths, lru_cache(KEPT_CELLS // self.parts)(cases.down_to))
         if self._choice.deciding or self._choice.mean or self.parts > 1 or self._shares_threshold:
             gains = replace(gains, scored=self._scored(method, deciding, finer, scale))
-        return RankedMethod(gains, depths, None)
+        return RankedMethod(gains, min_recall, depths, None)
 
     def _by_class(self, entries: ThresholdSteps, step: Ints, scale: Scale, positives: Sums) -> Gains:
         """Of a unit that chooses. A class past the last that has positives is in no mean."""
@@ -241,7 +245,7 @@ class ChosenAnew(Recount):
         gains = Gains(pattern, part, step, entries.tp, entries.fp, scale.depths, self.parts)
         return gains.only(entries.class_ == self.origin.only_class) if self._shares_threshold else gains
 
-    def _candidates(self, deciding: ThresholdSteps, scale: Scale) -> Array:
+    def _candidates(self, deciding: ThresholdSteps, scale: Scale, min_recall: float | None) -> Array:
         """Of the scores at which something is found, those near the chosen one and some others."""
         choice = self._choice
         tp, fp = (
@@ -255,7 +259,7 @@ class ChosenAnew(Recount):
         if choice.mean:
             is_best = best_means(choice.mean.at(deciding, thresholds)[1:])
         else:
-            is_best = best_steps(tp, fp, deciding.positives.sum(), choice.min_recall, choice.beta)
+            is_best = best_steps(tp, fp, deciding.positives.sum(), min_recall, choice.beta)
         return thresholds.take(_around(int(strictest(is_best)), len(thresholds)))
 
 

@@ -237,7 +237,8 @@ class DetectionSource:
             return None  # Under the thresholds of many classes, a whole case has no one score.
         deciding = None if unit == self.unit else partial(self._steps, self.unit)
         finer = partial(self._steps, self.found.parts) if self.found.parts else None
-        return self.rule.choice(partial(self._steps, unit), deciding, finer, self.by_class)
+        are_independent = bool(self.found.parts) and self.found.clusters is None
+        return self.rule.choice(partial(self._steps, unit), deciding, finer, self.by_class, are_independent)
 
     def _audited(self, findings: Sequence[Findings]) -> list[dict[str, Floats]]:
         """For each group, the measures whose rankings are audited."""

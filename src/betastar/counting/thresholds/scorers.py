@@ -121,14 +121,9 @@ def _chosen(unit: ScoredUnit, rule: ThresholdRule, risk: float) -> float | None:
 
 
 def _promised_step(unit: ScoredUnit, recall: float, risk: float) -> int:
-    sweep, clusters = unit.sweep, None
+    sweep = unit.sweep
     steps = np.flatnonzero(np.diff(sweep.tp, prepend=0))
-    if unit.clusters is not None:
-        by_case = unit.steps()
-        hits = np.flatnonzero(by_case.tp)
-        hits = hits[mirror(by_case.score[hits]).argsort()]
-        found_in = unit.clusters[by_case.case[hits]].repeat(by_case.tp[hits].astype(int))
-        clusters = found_in, np.bincount(unit.clusters, by_case.positives)
+    clusters = None if unit.clusters is None else unit.steps().in_clusters(unit.clusters)
     return int(steps[step_to_promise(recall, risk, sweep.tp[steps], int(sweep.positives), clusters)])
 
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
 from betastar.core.arrays import Array, Ints, ranges
+from betastar.core.thresholds.bounds import step_to_promise
+from betastar.core.thresholds.sweep import mirror
 
 if TYPE_CHECKING:
     from betastar.model.counts.averaged_steps import Mean
+
+_MOST_STEPS = 10_000
+"""Among more positives than this, a promise is looked for at only so many."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +60,13 @@ class ThresholdSteps:
             return cases, np.zeros_like(cases), self.positives
         return cases.repeat(self.positives), self.true_classes, np.ones_like(self.true_classes)
 
+    def in_clusters(self, clusters: Ints) -> tuple[Ints, Array]:
+        """The cluster of each hit, in the order that a falling threshold finds them; and each one's size."""
+        hits = np.flatnonzero(self.tp)
+        hits = hits[np.lexsort((clusters[self.case[hits]], mirror(self.score[hits])))]
+        found_in = clusters[self.case[hits]].repeat(self.tp[hits].astype(int))
+        return found_in, np.bincount(clusters, self.positives)
+
     def _entries(self, kept: Ints) -> Self:
         case, class_, score, tp, fp = (
             row[kept] for row in (self.case, self.class_, self.score, self.tp, self.fp)
@@ -64,6 +76,15 @@ class ThresholdSteps:
 
 StepsByMethod = Callable[[int], ThresholdSteps]
 """They are worked out only if the table is resampled."""
+
+
+class Promise(NamedTuple):
+    """The bound is to reach the recall, which takes more hits than the recall itself does."""
+
+    confidence: float
+    """That all methods' bounds hold."""
+    are_independent: bool
+    """Whether the positives of one case are, as events are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +102,17 @@ class ThresholdChoice:
     """The average for which it is the best, if the F-score is not pooled."""
     by_class: bool = False
     """Whether each class has a threshold of its own."""
+    promise: Promise | None = None
+
+    def recall_to_reach(self, deciding: ThresholdSteps, clusters: Ints, methods: int) -> float | None:
+        """For one method: `min_recall`, or the share of hits that it takes to promise that."""
+        findable, positives = int(deciding.tp.sum()), int(deciding.positives.sum())
+        if self.promise is None or self.min_recall is None or not findable:
+            return self.min_recall
+        hits = np.unique(np.linspace(1, findable, _MOST_STEPS).round().astype(int))
+        bunched = None if self.promise.are_independent else deciding.in_clusters(clusters)
+        risk = (1 - self.promise.confidence) / methods
+        return int(hits[step_to_promise(self.min_recall, risk, hits, positives, bunched)]) / positives
 
     def of_cases(self, rows: Ints) -> Self:
         def cut(steps: StepsByMethod) -> StepsByMethod:
