@@ -306,3 +306,10 @@ def test_a_true_column_that_a_prediction_answers_is_the_truth(save, cli, counted
 def test_only_columns_with_the_named_label_are_offered_as_the_truth(save, cli):
     path = save("title,year,review,pred / a,2020,keep,keep / b,2021,drop,keep")
     assert cli.answers("labels", path, "--positive", "keep") == [["--truth", "review"]]
+
+
+def test_methods_that_use_the_names_of_a_class_leave_it_the_truth(save, cli, counted):
+    path = save("class,svm,knn / NG,NG,OK / NG,NG,NG / OK,OK,NG")
+    assert counted("labels", path, "--positive", "NG") == {"svm": (2, 0, 0), "knn": (1, 1, 1)}
+    path = save("Class,Survived,svm / first,yes,yes / third,no,yes / first,no,no / third,no,no")
+    assert ["--truth", "Survived"] in cli.answers("labels", path)

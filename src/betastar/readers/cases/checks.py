@@ -35,6 +35,8 @@ def check_truth_heading(plan: Plan) -> None:
     if plain(truth.name) == "class":  # Such as a passenger's, beside "survived".
         most_labels = max(truth.distinct, len(truth) // 2)  # Free text has more.
         rivals = [column for column in possible if column.distinct <= most_labels]
+        if truth.kind == "text":  # A column that uses the names of these classes predicts them.
+            rivals = [column for column in rivals if keys_of(column).isdisjoint(keys_of(truth))]
         other_use = "only describe the case"
     elif plain(truth.name) == "label" and Role.SCORE in bare and Role.PREDICTION not in bare:
         # PyCaret and Hugging Face's pipelines head their answers "label" and "score".
