@@ -24,7 +24,7 @@ from betastar.readers.images.pixels import ImageSource, check_size, read_map
 
 CHUNK = 1 << 21
 """About so many pixels are sorted together."""
-CHUNK_PER_POSITIVE = 12
+CHUNK_PER_POSITIVE = 20
 """Every positive score is placed in each chunk, so time stays linear only if chunks grow with those."""
 _SAMPLED_EVERY = 257
 
