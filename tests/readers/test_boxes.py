@@ -1,3 +1,4 @@
+import io
 import json
 
 import numpy as np
@@ -199,10 +200,11 @@ def test_formats_meet_by_ids_or_names(read, truth, found):
     assert_same_boxes(*read(truth, found))
 
 
-def test_results_are_the_same_in_pieces_whatever_their_records_hold(read, monkeypatch):
-    monkeypatch.setattr(coco, "PIECE_BYTES", 1)
-    data = json.dumps(results()).encode()
-    assert len(list(coco._pieces(data))) == len(OBJECTS)
+@pytest.mark.parametrize("size", [5, 7, 50, 200])
+def test_results_are_the_same_in_pieces_whatever_their_records_hold(read, monkeypatch, size):
+    monkeypatch.setattr(coco, "PIECE_BYTES", size)
+    pieces = list(map(json.loads, coco._pieces(io.BytesIO(json.dumps(results()).encode()))))
+    assert len(pieces) > 1 and [record for piece in pieces for record in piece] == results()
     assert_same_boxes(coco.read_truth(json.dumps(COCO).encode(), "truth"), read(COCO, results())[1])
     nested = json.dumps(results(lambda _: {"note": "}, {", "parts": [{}, {}]})).encode()
     assert coco.read_predictions(nested, "model").boxes.tolist() == [box for _, _, box in OBJECTS]

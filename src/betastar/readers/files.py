@@ -23,7 +23,7 @@ from betastar.readers.formats import (
     workbook,
 )
 from betastar.readers.numbers import digits_of
-from betastar.readers.raw import FILE_LIMIT, NO_TEXT, decode, read_bytes
+from betastar.readers.raw import NO_TEXT, can_stream, decode, read_bytes
 from betastar.readers.table import IsHeader, Table
 
 Tabulate = Callable[[object, IsHeader], list[Table]]
@@ -52,7 +52,7 @@ def read_tables(
     path = Path(source)
     least_in_bulk = 1 if storage else bulk.LARGE
     suffix = path.suffix.lower()
-    is_streamed = encoding == "utf-8-sig" and _is_file_of(path, least_in_bulk)
+    is_streamed = can_stream(path, encoding, least_in_bulk)
     if is_streamed and (table := _streamed(path, is_header, storage)):
         return [table]
     data = read_bytes(source)
@@ -72,11 +72,6 @@ def read_tables(
         return tables
     layout = delimited.layout_of(text, is_header)
     return _spaced_tables(text, layout, is_header) or [delimited.read(text, layout, is_header)]
-
-
-def _is_file_of(path: Path, least: int) -> bool:
-    # Unlike Path.is_file, this takes a name that is too long for no file.
-    return os.path.isfile(path) and least <= path.stat().st_size <= FILE_LIMIT  # noqa: PTH113
 
 
 def _streamed(path: Path, is_header: IsHeader, storage: bulk.Storage | None) -> Table | None:

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from pathlib import Path
 from typing import BinaryIO
 
 from betastar.errors import InputError
@@ -31,6 +32,13 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     if data is None:
         raise InputError(f"It is larger than the limit of {FILE_LIMIT >> 20:,} MB. Keep only what is needed.")
     return data
+
+
+def can_stream(path: Path, encoding: str, least: int = 1) -> bool:
+    """Whether it is a file in UTF-8, of so many bytes or more, that can be read again if need be."""
+    # Unlike Path.is_file, this takes a name that is too long for no file.
+    is_file = str(path) != "-" and os.path.isfile(path)  # noqa: PTH113
+    return encoding == "utf-8-sig" and is_file and least <= path.stat().st_size <= FILE_LIMIT
 
 
 def _from_file(file: BinaryIO) -> bytes | None:

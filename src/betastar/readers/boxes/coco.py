@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 from math import nan
 from os import PathLike
-from typing import ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import BinaryIO, ClassVar, Generic, TypeVar
 
 import msgspec
 import numpy as np
@@ -20,7 +22,7 @@ from betastar.errors import InputError
 from betastar.readers.boxes.boxset import BoxSet, Catalogue, Checked, known_sizes
 from betastar.readers.boxes.outlines import Outline, RunLengths, box_around, draw
 from betastar.readers.paths import located, place_of
-from betastar.readers.raw import decode, read_bytes
+from betastar.readers.raw import can_stream, decode, read_bytes
 from betastar.words import quoted
 
 Id = int | str
@@ -91,6 +93,11 @@ class _Unread(msgspec.Struct):
     images: list[dict[str, object]] = []
 
 
+_RESULTS = msgspec.json.Decoder(list[_Result])
+_NO_PLAIN_LIST = msgspec.DecodeError, RecursionError, UnicodeError
+"""It is a whole data set, has numbers in quotes, or has a fault that a reading of the whole will name."""
+
+
 def read_file(path: str | PathLike[str], encoding: str) -> bytes:
     """As UTF-8."""
     with located(place_of(path)):
@@ -155,29 +162,50 @@ def read_unscored(data: bytes, place: str, *, needs_boxes: bool) -> BoxSet:
 
 
 def read_predictions(data: bytes, place: str, *, needs_boxes: bool = True) -> BoxSet:
-    with suppress(msgspec.DecodeError, RecursionError):
-        columns = _Columns(data, place, needs_boxes)
-        for results in _pieces(data):
-            columns.add(results)
-        return columns.box_set([], [])
-    # It is a whole data set, or has numbers in quotes, or a fault to be named.
+    with suppress(*_NO_PLAIN_LIST):
+        return _plain_list(BytesIO(data), place, partial(_locate, data, place), needs_boxes)
     return _box_set(_decode(data, place, _Result), data, place, needs_boxes)
 
 
-def _pieces(data: bytes) -> Iterator[list[_Result]]:
-    """A list of results, a little at a time, so that the records never fill the memory.
+def stream_predictions(path: str | PathLike[str], encoding: str, *, needs_boxes: bool) -> BoxSet:
+    """The same from a file, which is held whole only if it must be."""
+    place = place_of(path)
+
+    def locate(row: int) -> str:
+        return _locate(read_file(path, encoding), place, row)
+
+    if can_stream(Path(path), encoding):
+        with suppress(OSError, *_NO_PLAIN_LIST), Path(path).open("rb") as file:
+            return _plain_list(file, place, locate, needs_boxes)
+    return read_predictions(read_file(path, encoding), place, needs_boxes=needs_boxes)
+
+
+def _plain_list(file: BinaryIO, place: str, locate: Locate, needs_boxes: bool) -> BoxSet:
+    columns = _Columns(place, locate, needs_boxes)
+    for piece in _pieces(file):
+        columns.add(_RESULTS.decode(piece))
+    return columns.box_set([], [])
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    """A list of records as shorter lists, so that the decoded records never fill the memory.
 
     A cut that is not between two of the list's records leaves a piece that cannot be decoded.
+
+    >>> list(_pieces(BytesIO(b'[{"a": 1}, {"a": 2}, {"a": 3}]')))
+    [b'[{"a": 1}]', b'[ {"a": 2}, {"a": 3}]']
     """
-    decoder, view, start = msgspec.json.Decoder(list[_Result]), memoryview(data), 0
-    while cut := _BETWEEN_RECORDS.search(data, start + PIECE_BYTES):
-        yield decoder.decode(b"".join([b"[" if start else b"", view[start : cut.start(1)], b"]"]))
-        start = cut.end(1)
-    yield decoder.decode(b"[" + data[start:] if start else data)
+    uncut: list[bytes] = []
+    while block := file.read(PIECE_BYTES):
+        if cut := _BETWEEN_RECORDS.search(block):
+            yield b"".join([*uncut, block[: cut.start(1)], b"]"])
+            uncut, block = [b"["], block[cut.end(1) :]
+        uncut.append(block)
+    yield b"".join(uncut)
 
 
 def _box_set(content: _DataSet[Record], data: bytes, place: str, needs_boxes: bool) -> BoxSet:
-    columns = _Columns(data, place, needs_boxes)
+    columns = _Columns(place, partial(_locate, data, place), needs_boxes)
     columns.add(content.annotations)
     return columns.box_set(content.images, content.categories)
 
@@ -185,8 +213,8 @@ def _box_set(content: _DataSet[Record], data: bytes, place: str, needs_boxes: bo
 class _Columns:
     """What is kept of a file's records."""
 
-    def __init__(self, data: bytes, place: str, needs_boxes: bool) -> None:
-        self.place, self.locate, self.needs_boxes = place, partial(_locate, data, place), needs_boxes
+    def __init__(self, place: str, locate: Locate, needs_boxes: bool) -> None:
+        self.place, self.locate, self.needs_boxes = place, locate, needs_boxes
         self.image_ids, self.class_ids = Coder[Id](), Coder[Id]()
         # Unlike NumPy's, these arrays grow in place.
         self.image, self.class_, self.boxes, self.confidence = array("q"), array("q"), array("d"), array("d")

@@ -137,7 +137,7 @@ def _refuse_classes(truth: BoxSet, found: BoxSet, said: Ints, fitted: Ints) -> N
             meant[given] = true
     moved = {given: true for given, true in meant.items() if given != true and pairs[given, true] > 1}
     # A weak method may confuse one class with another. It does not flag a class that has no object at all.
-    is_steady = len(moved) > 1 or not np.isin(list(moved), truth.class_).all()
+    is_steady = len(moved) > 1 or not all(given in truth.class_ for given in moved)
     if is_steady and _is_far_more(sum(pairs[pair] - 1 for pair in moved.items()), right):
         raise OrganiserError(
             f"{found.place}: Of {len(said):,} boxes that fit an object, {right:,} have its class, so the "

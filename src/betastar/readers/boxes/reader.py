@@ -72,8 +72,10 @@ class BoxReader:
         read = coco.read_truth if is_truth else coco.read_predictions
         needs_boxes = self._options.shape == "box"
         if isinstance(source, str | PathLike):
-            data = coco.read_file(source, self._options.encoding)
-            return read(data, place_of(source), needs_boxes=needs_boxes)
+            encoding = self._options.encoding
+            if is_truth:
+                return read(coco.read_file(source, encoding), place_of(source), needs_boxes=needs_boxes)
+            return coco.stream_predictions(source, encoding, needs_boxes=needs_boxes)
         if _is_coco(source):
             return read(coco.to_json(source, name), name, needs_boxes=needs_boxes)
         if not isinstance(source, Iterable):
