@@ -28,6 +28,8 @@ def main() -> None:
     received = _stop_on_signals()
     # Hardly any of a run's objects form cycles, and the usual frequent search for them slows it by a tenth.
     gc.set_threshold(200_000)
+    # Beside a thread that decodes, one that computes would wait 5 ms after every call to NumPy.
+    sys.setswitchinterval(0.0002)
     # OpenBLAS's idle threads would spin for a tenth of a second once NumPy loads, and again for SciPy.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     try:
