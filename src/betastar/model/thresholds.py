@@ -264,7 +264,9 @@ class ThresholdRule:
         aim = self.aim
         if aim is None:
             return None
-        promise = Promise(self.confidence, are_independent) if aim.is_promised else None
+        promise = None
+        if aim.is_promised:  # It has one threshold to take, so no finer unit has a say.
+            promise, finer = Promise(self.confidence, are_independent), None
         return ThresholdChoice(aim.min_recall, aim.beta, steps, deciding, finer, aim.mean, by_class, promise)
 
     def given(self, method: str, group: Key, *, has_positives: bool = True) -> Threshold | None:

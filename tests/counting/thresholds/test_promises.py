@@ -8,6 +8,7 @@ from pytest import approx
 from scipy.stats import beta
 
 from betastar import InputError, rank_boxes, rank_events, rank_maps, rank_scores, render, save_thresholds
+from betastar.analysis.resampling.resampler import Resampler
 
 
 def scores(seed, **options):
@@ -272,3 +273,13 @@ def test_equal_methods_are_seldom_told_apart_at_promised_thresholds():
         found = rank_scores(truth, given, require_recall=0.8, resamples=99, seed=rng, hardest=0)
         both_left.append(len(found.board.could_be_first) == 2)
     assert np.mean(both_left) >= 0.94
+
+
+@pytest.mark.parametrize(
+    ("source", "options"), [*((source, {}) for source in SOURCES), (maps, {"recall_of": "image"})]
+)
+def test_a_resample_that_is_the_test_set_takes_its_promised_thresholds(source, options):
+    verdict = source(1, require_recall=0.6, **options).board
+    recount = Resampler(1, 0, 0.95).recount(verdict.board, verdict.beta, 0)
+    drawn = recount.drawn(recount.patterns.sizes[:, None])
+    assert drawn.scores(verdict.beta)[:, 0] == approx(verdict.ranking.scores)

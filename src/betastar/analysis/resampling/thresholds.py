@@ -14,7 +14,7 @@ from betastar.analysis.resampling.patterns import Patterns
 from betastar.analysis.resampling.recount import Halved, Recount
 from betastar.analysis.resampling.sums import Sums, Terms
 from betastar.core.arrays import Array, Floats, Ints
-from betastar.core.thresholds.choosing import best_means, best_steps, candidates, f_merit, strictest
+from betastar.core.thresholds.choosing import best_means, candidates, f_merit, strictest
 from betastar.errors import InputError
 from betastar.model.counts.choice import ThresholdSteps
 from betastar.model.counts.table import Origin
@@ -176,7 +176,7 @@ class ChosenAnew(Recount):
         if choice.mean:
             is_best = best_means(choice.mean.of_sums([(tp, fp, positives.deciding)], sizes.cases))
         else:
-            is_best = best_steps(tp[0], fp[0], positives.deciding[0], min_recall, choice.beta)
+            is_best = choice.best(tp[0], fp[0], positives.deciding[0], min_recall)
         if running.finer is None or positives.finer is None:
             return strictest(is_best)
         tp, fp = running.finer.transpose(2, 1, 0, 3)
@@ -259,7 +259,7 @@ class ChosenAnew(Recount):
         if choice.mean:
             is_best = best_means(choice.mean.at(deciding, thresholds)[1:])
         else:
-            is_best = best_steps(tp, fp, deciding.positives.sum(), min_recall, choice.beta)
+            is_best = choice.best(tp, fp, deciding.positives.sum(), min_recall)
         return thresholds.take(_around(int(strictest(is_best)), len(thresholds)))
 
 

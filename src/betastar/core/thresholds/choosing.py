@@ -24,10 +24,15 @@ def best_steps(
     if min_recall is None:
         merit = f_merit(tp, fp, positives, beta)
     else:
-        reaches = (tp / np.maximum(positives, 1e-300) >= min_recall) | (tp == tp[-1])
+        reaches = reach_recall(tp, positives, min_recall)
         fewest = fp.min(axis=0, where=reaches, initial=fp.max())
         merit = np.where(reaches & (fp == fewest), tp, -1)
     return np.asarray(merit == merit.max(axis=0))
+
+
+def reach_recall(tp: Array, positives: Array | float, min_recall: float) -> Bools:
+    """Those that reach a recall, or else have the most that there is."""
+    return np.asarray((tp / np.maximum(positives, 1e-300) >= min_recall) | (tp == tp[-1]))
 
 
 def best_of_sweep(sweep: Sweep, min_recall: float | None, beta: float) -> Bools:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from betastar.core.arrays import Array, Ints, ranges
+from betastar.core.arrays import Array, Bools, Ints, ranges
 from betastar.core.thresholds.bounds import step_to_promise
+from betastar.core.thresholds.choosing import best_steps, reach_recall
 from betastar.core.thresholds.sweep import mirror
 
 if TYPE_CHECKING:
@@ -113,6 +114,12 @@ class ThresholdChoice:
         bunched = None if self.promise.are_independent else deciding.in_clusters(clusters)
         risk = (1 - self.promise.confidence) / methods
         return int(hits[step_to_promise(self.min_recall, risk, hits, positives, bunched)]) / positives
+
+    def best(self, tp: Array, fp: Array, positives: Array | float, recall: float | None) -> Bools:
+        """The steps whose strictest is taken. A promise takes no laxer one, though that may cost nothing."""
+        if self.promise and recall is not None:
+            return reach_recall(tp, positives, recall)
+        return best_steps(tp, fp, positives, recall, self.beta)
 
     def of_cases(self, rows: Ints) -> Self:
         def cut(steps: StepsByMethod) -> StepsByMethod:
