@@ -283,3 +283,30 @@ def test_a_resample_that_is_the_test_set_takes_its_promised_thresholds(source, o
     recount = Resampler(1, 0, 0.95).recount(verdict.board, verdict.beta, 0)
     drawn = recount.drawn(recount.patterns.sizes[:, None])
     assert drawn.scores(verdict.beta)[:, 0] == approx(verdict.ranking.scores)
+
+
+def said(found):
+    return " ".join(str(found).split())
+
+
+@pytest.mark.parametrize("source", [scores, boxes, maps, events])
+def test_resamples_own_up_to_holding_fixed_what_these_cases_chose(source):
+    chosen, warning = source(0, min_recall=0.9, resamples=20), "does not allow for that choice"
+    again = source(0, thresholds=chosen, resamples=20)
+    assert warning in said(again) and warning in json.loads(render(again, "json"))["notes"][-1]
+    for sound in (chosen, source(0, thresholds=chosen), source(1, thresholds=chosen, resamples=20)):
+        assert warning not in said(sound)
+
+
+def test_whole_images_own_up_to_the_thresholds_of_their_classes():
+    assert "The resamples by image hold fixed" in said(boxes(0, each_class=True, resamples=20))
+
+
+def test_resamples_of_groups_show_without_details():
+    assert "† could be first" in said(scores(0, by=np.arange(240) // 120, min_recall=0.9, resamples=50))
+    truth, given = np.arange(520) % 2, np.random.default_rng(0).random(520)
+    many = rank_scores(truth, {"ash": truth, "elm": given}, by=np.arange(520) // 40, resamples=200)
+    alone = sum(verdict.could_be_first == ["ash"] for verdict in many.board.verdicts)
+    assert alone and f"there is a clear winner in {alone} of 13 groups." in said(many)
+    in_units = events(0, by=np.arange(1600) // 800, resamples=20)
+    assert "in none of 2 groups by event and in none of 2 groups by point." in said(in_units)

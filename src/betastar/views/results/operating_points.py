@@ -12,6 +12,7 @@ from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.results.study import Study, verdicts_of
 from betastar.model.results.verdict import Verdict
 from betastar.model.thresholds import Aim, Thresholds
+from betastar.spelling import option
 from betastar.views.document import joined
 from betastar.views.results import significance
 from betastar.views.results.sentences import capitalised, confidence_for, score_name
@@ -72,6 +73,26 @@ def rivals(result: ScoreRanking) -> str:
     return significance.answer(result.board)
 
 
+def ignored_choice(result: ScoreRanking) -> str:
+    """Resamples cannot choose anew a threshold that was saved, nor those of many classes for whole images."""
+    fixed = [
+        unit
+        for unit, ranking in result.units.items()
+        for _, verdict in verdicts_of(ranking)[:1]
+        if verdict.bootstrap and verdict.tally and verdict.tally.choice is None
+    ]
+    if not fixed or not result.chosen_here:
+        return ""
+    by = "" if result.rule.saved else _by(result, fixed[0])
+    words = (
+        f"The resamples{by} hold fixed the thresholds that these cases chose. Their confidence does not "
+        "allow for that choice, so a lead may be chance."
+    )
+    return (
+        f"{words} To choose anew in each, leave out {option('thresholds')}." if result.rule.saved else words
+    )
+
+
 def origin(result: ScoreRanking) -> str:
     """Whether the thresholds were chosen on these cases."""
     were = "The thresholds were" if len(result.scorers) > 1 else "The threshold was"
@@ -121,7 +142,7 @@ def caveats(result: ScoreRanking) -> list[str]:
         if all(scorer.counts.get(saved.unit) in before for scorer in scorers):
             said.append(
                 "The counts are exactly those at which the thresholds were chosen. If these are the same "
-                "cases, this proves nothing new, and the bounds are too high."
+                "cases, this proves nothing new, and no confidence that is stated here holds."
             )
     if saved and result.requirement:
         said += _unproved_thresholds(result, saved)

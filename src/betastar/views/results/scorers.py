@@ -50,6 +50,7 @@ def describe_scorers(result: ScoreRanking) -> Document:
         for measure in result.terms.measures
         if any(scorer.measures[measure.key] is None for scorer in scorers)
     ]
+    answer = words.answer(result), words.rivals(result), words.ignored_choice(result)
     ranking = describe(result.ranking)
     evidence = [
         *_measure_tables(result, scorers),
@@ -59,7 +60,7 @@ def describe_scorers(result: ScoreRanking) -> Document:
         *_hardest_tables(result, scorers),
     ]
     return [
-        *paragraph("answer", words.answer(result), words.rivals(result), role="answer"),
+        *paragraph("answer", *answer, role="answer"),
         *_opening(result, scorers),
         *(TextBlock("doubt", caveat, "aside") for caveat in words.caveats(result)),
         *_backwards(scorers),
@@ -85,10 +86,11 @@ def record_scorers(result: ScoreRanking) -> Fields:
     }
     if result.max_fpr is not None:
         fields["max_fpr"] = result.max_fpr
+    remarks = [*result.notes, *filter(None, [words.ignored_choice(result)])]
     if isinstance(result.ranking, UnitRanking):
-        return fields | record(result.ranking) | {"notes": result.notes}
+        return fields | record(result.ranking) | {"notes": remarks}
     needed = [{"recall": recall, "positives": count} for recall, count in _needed(result).items()]
-    return fields | {"positives_needed": needed, "board": record(result.ranking), "notes": result.notes}
+    return fields | {"positives_needed": needed, "board": record(result.ranking), "notes": remarks}
 
 
 def _opening(result: ScoreRanking, scorers: Sequence[Scorer]) -> Document:
@@ -351,8 +353,11 @@ def _is_shown_in_brief(result: ScoreRanking, block: Block) -> bool:
 
 
 def _is_by_cost_alone(result: ScoreRanking) -> bool:
-    """Whether a recall was to be reached in the one unit, and no score was asked for."""
-    is_asked = any(verdict.roc or was_asked_for(verdict) for _, verdict in verdicts_of(result.board))
+    """Whether a recall was to be reached in the one unit, and no score or test of groups was asked for."""
+    is_asked = any(
+        verdict.roc or was_asked_for(verdict) or (group and verdict.bootstrap)
+        for group, verdict in verdicts_of(result.board)
+    )
     return len(result.units) == 1 and words.is_by_cost(result) and not is_asked
 
 

@@ -1,6 +1,6 @@
 """What resampling and runs show, as words, columns and JSON."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +20,7 @@ from betastar.views.document import (
 )
 from betastar.views.results.columns import method_column
 from betastar.views.results.sentences import case_noun, score_name
-from betastar.words import counted, exact_percent, percent, plural, rough, some, span
+from betastar.words import counted, exact_percent, percent, phrase, plural, rough, some, span
 
 OF_LEADS = "difference_low", "difference_high", "p_value"
 OF_RESAMPLES = "score_low", "score_high", *OF_LEADS, "rank_low", "rank_high", "win_share"
@@ -199,6 +199,27 @@ def study_answer(study: Study, most_named: int = RIVALS_NAMED) -> str:
         f"(permutation test, {_p(test.p_value, least=0.001)}).",
         too_few_groups(study) or f"{group}.",
     )
+
+
+def within_groups(studies: Mapping[str, Study]) -> str:
+    """What the daggers of each group show, for where they are not listed. `studies` are by unit, or by ""."""
+    shares, clear, level = [], [], ""
+    for unit, study in studies.items():
+        tested = [verdict for verdict in study.verdicts if is_tested(verdict)]
+        if tested and tested[0].leads:
+            alone = [verdict for verdict in tested if len(verdict.could_be_first or ()) == 1]
+            share = f"in {len(alone) or 'none'} of {counted(len(tested), 'group')}"
+            shares.append(f"{share} by {unit}" if unit else share)
+            clear, level = clear + alone, exact_percent(tested[0].leads.confidence)
+    if not shares:
+        return ""
+    # A study on its own says this in another paragraph.
+    unseen = unseen_failures(max(clear, key=unseen_share)) if clear and "" not in studies else ""
+    return f"At {level} confidence, there is a clear winner {phrase(shares)}{unseen}."
+
+
+def unseen_share(verdict: Verdict) -> float:
+    return (verdict.bootstrap.unseen_share or 0) if verdict.bootstrap else 0
 
 
 def test_name(verdict: Verdict) -> str:

@@ -78,7 +78,8 @@ def _tables(study: Study) -> Document:
         tables.insert(len(tables) if scores.on_request else 0, scores)
     if any(verdict.roc for verdict in study.verdicts):  # Only the table of groups has the ROC weights.
         return [*tables]
-    return [tables[0], *details(*tables[1:])]
+    daggers = significance.within_groups({"": study}) if tables[0].name == "mean-ranks" else ""
+    return [tables[0], *details(*tables[1:]), *brief(*paragraph("resampling", daggers))]
 
 
 def _one_beta(study: Study) -> str:
@@ -259,14 +260,10 @@ def _tests_in_groups(study: Study) -> str:
             return f"{words}. {significance.COVERED[verdict.board.runs.kind]}"
     if verdicts[0].runs and len(study.mean_ranks) != 1:
         return significance.untested_runs(verdicts[0]).replace("no test", "no test within a group")
-    key, fewest = max(study.groups, key=lambda group: _unseen_share(group[1]))
+    key, fewest = max(study.groups, key=lambda group: significance.unseen_share(group[1]))
     if not (limit := significance.unseen_failures(fewest)):
         return ""
     return f"Within a group, resampling rules some methods out{limit}, as in {group_title(key)}."
-
-
-def _unseen_share(verdict: Verdict) -> float:
-    return (verdict.bootstrap.unseen_share or 0) if verdict.bootstrap else 0
 
 
 def _mismatches(study: Study, most_groups: int) -> str:

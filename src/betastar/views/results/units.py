@@ -54,10 +54,12 @@ def describe_units(result: UnitRanking) -> Document:
         if any(result.units.values()):
             tables.append(_scores_alone(result))
     units: Document = [_unit(unit, ranking, len(result.methods)) for unit, ranking in result.units.items()]
-    words = _answer(result), _rivals(result), _rivals_over_groups(result), _by_group(result)
+    studies = {unit: ranking for unit, ranking in _telling(result).items() if isinstance(ranking, Study)}
+    words = _answer(result), _rivals(result), _rivals_over_groups(studies), _by_group(result)
     return [
         *paragraph("answer", *words, role="answer"),
         *tables,
+        *brief(*paragraph("resampling", significance.within_groups(studies))),
         TextBlock("basis", basis),
         *brief(*paragraph("beta", *_betas(result))),
         *brief(*_skipped(units)),
@@ -144,9 +146,8 @@ def _rivals(result: UnitRanking) -> str:
     return f"At {exact_percent(confidence)} confidence, {places}{unseen}."
 
 
-def _rivals_over_groups(result: UnitRanking) -> str:
+def _rivals_over_groups(studies: Mapping[str, Study]) -> str:
     """The same, by the test of the mean ranks."""
-    studies = {unit: ranking for unit, ranking in _telling(result).items() if isinstance(ranking, Study)}
     tests = {unit: study.rank_test for unit, study in studies.items() if study.rank_test}
     if not tests:
         return ""
