@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from concurrent.futures import Executor, Future
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
@@ -40,15 +40,23 @@ def mapped(work: Callable[[Item], Out], items: Sequence[Item], size: int) -> lis
         return list(pool.map(work, items))
 
 
-def started(job: Callable[[], Out], size: int) -> Callable[[], Out]:
-    """Starts a job on `size` values beside this thread. What is returned waits for its result."""
-    if size < WORTH_THREADS or threads() == 1:
-        done = job()
-        return lambda: done
-    pool = _pool()
-    running = pool.submit(job)
-    pool.shutdown(wait=False)
-    return running.result
+class Started(Generic[Out]):
+    """A job on `size` values, which runs beside this thread. A call waits for its result."""
+
+    def __init__(self, job: Callable[[], Out], size: int) -> None:
+        self._running: Future[Out] | None = None
+        if size < WORTH_THREADS or threads() == 1:
+            self._done = job()
+        else:
+            pool = _pool()
+            self._running = pool.submit(job)
+            pool.shutdown(wait=False)
+
+    def __call__(self) -> Out:
+        if running := self._running:
+            # A future holds a lock, with which no result could be copied.
+            self._done, self._running = running.result(), None
+        return self._done
 
 
 def _pool() -> "Executor":

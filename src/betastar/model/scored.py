@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, Protocol, Self
 
 import numpy as np
@@ -71,14 +72,13 @@ class Items:
         return len(self.case)
 
     def take(self, indices: Ints) -> Self:
-        name, place = self.name, self.place
         return type(self)(
             self.score[indices],
             self.case[indices],
             None if self.class_ is None else self.class_[indices],
             None if self.weight is None else self.weight[indices],
-            None if name is None else lambda index: name(int(indices[index])),
-            None if place is None else lambda index: place(int(indices[index])),
+            self.name and partial(_of_taken, self.name, indices),
+            self.place and partial(_of_taken, self.place, indices),
         )
 
     def classes(self) -> Ints:
@@ -86,6 +86,10 @@ class Items:
 
     def weights(self) -> Ints:
         return np.ones(len(self), np.int64) if self.weight is None else self.weight
+
+
+def _of_taken(words: Callable[[int], str], indices: Ints, index: int) -> str:
+    return words(int(indices[index]))
 
 
 @dataclass(frozen=True, eq=False)

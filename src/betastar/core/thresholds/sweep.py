@@ -23,7 +23,7 @@ import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints, blocks
 from betastar.core.engine.sorting import sorted_within
-from betastar.core.threads import mapped, started, threads
+from betastar.core.threads import Started, mapped, threads
 from betastar.core.thresholds.reaching import reaching, sort
 
 _CHUNK_PER_POSITIVE = 8
@@ -62,7 +62,7 @@ class Sweep:
             return sort(scores[chunk].compress((scores[chunk] >= lowest) & ~truth[chunk]))
 
         size = max(_CHUNK_PER_POSITIVE * len(marked), math.ceil(len(scores) / threads()))
-        sorted_positives = started(lambda: Positives.of(marked), len(marked))
+        sorted_positives = Started(lambda: Positives.of(marked), len(marked))
         ordered = mapped(sorted_negatives, list(blocks(len(scores), size)), size)
         positives = sorted_positives()
         counts = reduce(iadd, (reaching(chunk, positives.scores) for chunk in ordered))

@@ -64,18 +64,10 @@ def _detection_set(
     scale = _to_pixels(truth)
 
     def items(side: BoxSet | Matched, rows: Ints) -> Items:
-        image, class_, boxes = side.image[rows], side.class_[rows], side.boxes
-
-        def name(at: int) -> str:
-            return f"{images[image[at]]}: {classes[class_[at]]}"
-
-        def where(at: int) -> str:
-            assert boxes is not None
-            box = boxes[rows[at]] if scale is None else boxes[rows[at]] * scale[image[at]]
-            x, y, width, height = (format(number, ".3f" if scale is None else ".0f") for number in box)
-            return f"x {x}, y {y}, {width} × {height}"
-
-        return Items(side.confidence[rows], image, class_, name=name, place=None if boxes is None else where)
+        image, class_ = side.image[rows], side.class_[rows]
+        name = partial(_name, images, image, classes, class_)
+        place = None if side.boxes is None else partial(_place, side.boxes, rows, scale, image)
+        return Items(side.confidence[rows], image, class_, name=name, place=place)
 
     positives = items(truth, objects)
 
@@ -116,6 +108,16 @@ def _detection_set(
         targets=partial(_targets, truth, objects, options.min_iou),
         class_measures=class_measures,
     )
+
+
+def _name(images: Sequence[str], image: Ints, classes: Sequence[str], class_: Ints, at: int) -> str:
+    return f"{images[image[at]]}: {classes[class_[at]]}"
+
+
+def _place(boxes: Floats, rows: Ints, scale: Floats | None, image: Ints, at: int) -> str:
+    box = boxes[rows[at]] if scale is None else boxes[rows[at]] * scale[image[at]]
+    x, y, width, height = (format(number, ".3f" if scale is None else ".0f") for number in box)
+    return f"x {x}, y {y}, {width} × {height}"
 
 
 def _by_image(found: Matched, objects: Items, truth: BoxSet) -> Detections:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -65,12 +65,11 @@ class Timeline:
 
     def items(self, rows: Ints, scores: Array, weight: Ints | None = None) -> Items:
         case = self.series_of(rows)
+        return Items(scores, case, weight=weight, name=partial(self._name, rows, case))
 
-        def name(index: int) -> str:
-            series = self.series[case[index]]
-            return f"{series.name}, {series.moment(int(rows[index] - self.starts[case[index]]))}"
-
-        return Items(scores, case, weight=weight, name=name)
+    def _name(self, rows: Ints, case: Ints, index: int) -> str:
+        series = self.series[case[index]]
+        return f"{series.name}, {series.moment(int(rows[index] - self.starts[case[index]]))}"
 
     def moments(self, event: int) -> tuple[str, str]:
         """Its first and its last."""

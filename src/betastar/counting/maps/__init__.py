@@ -8,9 +8,9 @@
 5. If an average or a resample needs them, `method` counts each image at other thresholds.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from statistics import multimode
 
@@ -61,7 +61,7 @@ class MapSource:
         with self.counter.workers:
             matching = self.counter.settled_matching(jobs)
             counted = self.counter.count(lambda: jobs, matching)
-        steps = self._steps(matching, thresholds)
+        steps = _Steps(self.maps, len(self.methods), self.terms.deciding_unit, matching, thresholds)
         tables = {
             unit: replace(table, choice=self._choice(steps, unit), best_f=self.rule.best_f)
             for unit, table in counted.items()
@@ -115,30 +115,39 @@ class MapSource:
             is_flagged[cells] = self.rule.reaches(peaks.images, at.image_threshold)
         return CellCounts.dense(image_outcomes(is_defective, is_good, is_flagged))
 
-    def _steps(
-        self, matching: Matching, thresholds: Sequence[Threshold]
-    ) -> Callable[[str, int], ThresholdSteps]:
-        """By unit and method. Defects with a flagged pixel are the unit "touched"."""
-
-        @cache
-        def of_group(unit: str, index: int) -> ThresholdSteps:
-            maps, threshold = self.maps[index], thresholds[index].threshold
-            candidates = maps.candidates(self.terms.deciding_unit, threshold)
-            if unit == "defect":
-                return maps.matched(matching, candidates, threshold)
-            if unit == "touched":
-                return maps.touched(of_group("pixel", index))
-            return maps.by_pixel(candidates) if unit == "pixel" else maps.by_image()
-
-        def of_method(unit: str, method: int) -> ThresholdSteps:
-            return joined([of_group(unit, at) for at in range(method, len(self.maps), len(self.methods))])
-
-        return of_method
-
-    def _choice(self, steps: Callable[[str, int], ThresholdSteps], unit: str) -> ThresholdChoice | None:
+    def _choice(self, steps: "_Steps", unit: str) -> ThresholdChoice | None:
         deciding = "touched" if self.terms.deciding_unit == "defect" else self.terms.deciding_unit
         decides = unit == deciding or (unit == "image" and self.has_image_thresholds)
         return self.rule.choice(partial(steps, unit), None if decides else partial(steps, deciding))
+
+
+@dataclass(frozen=True, eq=False)
+class _Steps:
+    """By unit and method. Defects with a flagged pixel are the unit "touched"."""
+
+    maps: Sequence[MethodMaps]
+    methods: int
+    deciding_unit: str
+    matching: Matching
+    thresholds: Sequence[Threshold]
+    kept: dict[tuple[str, int], ThresholdSteps] = field(default_factory=dict)
+
+    def __call__(self, unit: str, method: int) -> ThresholdSteps:
+        return joined([self._of_group(unit, at) for at in range(method, len(self.maps), self.methods)])
+
+    def _of_group(self, unit: str, index: int) -> ThresholdSteps:
+        if (unit, index) not in self.kept:
+            self.kept[unit, index] = self._counted(unit, index)
+        return self.kept[unit, index]
+
+    def _counted(self, unit: str, index: int) -> ThresholdSteps:
+        maps, threshold = self.maps[index], self.thresholds[index].threshold
+        candidates = maps.candidates(self.deciding_unit, threshold)
+        if unit == "defect":
+            return maps.matched(self.matching, candidates, threshold)
+        if unit == "touched":
+            return maps.touched(self._of_group("pixel", index))
+        return maps.by_pixel(candidates) if unit == "pixel" else maps.by_image()
 
 
 def _truths(counter: ImageCounter, pairs: Sequence[Pair], resize: bool) -> list[Truth]:

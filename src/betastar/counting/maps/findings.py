@@ -1,7 +1,9 @@
 """What one method's maps find at their threshold, and what it would cost them to miss nothing."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -10,6 +12,7 @@ from betastar.core.arrays import Array, Ints, read_only
 from betastar.core.thresholds.bounds import Evidence
 from betastar.counting.maps.method import MethodMaps
 from betastar.model.counts.table import CountTable, CountTables
+from betastar.model.counts.targets import Targets
 from betastar.model.results.no_miss import NoMiss, WithoutSmall
 from betastar.model.scored import Findings, Items, Measure, Terms
 from betastar.words import counted
@@ -50,18 +53,18 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
     defects = Items(
         peaks.defects,
         targets.case[rows],
-        name=lambda index: f"{names[targets.case[rows[index]]]} ({targets.start_in_words(rows[index])})",
-        place=lambda index: counted(targets.area[rows[index]], "pixel"),
+        name=partial(_defect_name, names, targets, rows),
+        place=partial(_defect_size, targets.area[rows]),
     )
-    images = Items(peaks.images, maps.rows, name=lambda index: str(names[maps.rows[index]]))
+    images = Items(peaks.images, maps.rows, name=list(map(str, names[maps.rows])).__getitem__)
     defective, good = (images.take(np.flatnonzero(kind)) for kind in (peaks.is_defective, peaks.is_good))
     found = Findings(
         sweep=summary.sweeps["defect"],
         swept_alarms=counts["pixel"]["fp"],
         counts=counts,
         measures={**curves.areas, "pixel_f1": _f1(counts["pixel"]), "image_f1": _f1(counts["image"])},
-        positives=lambda: defects,
-        alarms=lambda: good,
+        positives=partial(copy, defects),
+        alarms=partial(copy, good),
         negatives=counts["pixel"]["fp"] + counts["pixel"]["tn"],
         matched=targets.found[rows, method] if maps.counter.matching.rule == "iou" else None,
         auroc=curves.areas["pixel_auroc"],
@@ -98,6 +101,14 @@ def findings(maps: MethodMaps, tables: CountTables) -> Findings:
             without_small=tuple(islice(_without_small(maps, areas, good.score), LEAST_AREAS)),
         ),
     )
+
+
+def _defect_name(names: Array, targets: Targets, rows: Ints, index: int) -> str:
+    return f"{names[targets.case[rows[index]]]} ({targets.start_in_words(rows[index])})"
+
+
+def _defect_size(areas: Ints, index: int) -> str:
+    return counted(areas[index], "pixel")
 
 
 def _totals(table: CountTable, rows: Ints, method: int) -> dict[str, int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from betastar.core.arrays import Array, Floats, Ints
-from betastar.core.threads import started
+from betastar.core.threads import Started
 from betastar.core.thresholds.choosing import best_steps, strictest
 from betastar.core.thresholds.sweep import Positives, Sweep, rising_order
 from betastar.counting.images.matching import Matching
@@ -52,7 +52,7 @@ def summarise(reader: MapReader, matching: Matching, max_fpr: float, maps: Seque
         sweeps["image"] = Sweep.of(peaks.is_defective[is_judged], peaks.images[is_judged])
         sweeps["defect"] = _touched(pixel, Positives.of(peaks.defects.copy()))
     overlaps = partial(_overlaps, matching, maps, marked)
-    curves = started(partial(_curves, sweeps["image"], pixel, overlaps, max_fpr), len(marked))
+    curves = Started(partial(_curves, sweeps["image"], pixel, overlaps, max_fpr), len(marked))
     if pixel:
         sweeps["pixel"] = _thinned(pixel, reader.rule.aim)
     return MapSummary(peaks, sweeps, curves, false_pixels)

@@ -68,7 +68,7 @@ class DetectionSource:
         self._class_measures = cache(
             lambda method, group: found.class_measures(method, self.groups[group][1])
         )
-        self._steps = cache(lambda unit, method: _steps(found.units[unit][method], self.cases))
+        self._steps = {unit: _KeptSteps(methods, self.cases) for unit, methods in found.units.items()}
         self._auroc = cache(found.auroc)
 
     def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]:
@@ -235,10 +235,10 @@ class DetectionSource:
     def _choice(self, unit: str) -> ThresholdChoice | None:
         if self.by_class and unit != self.unit:
             return None  # Under the thresholds of many classes, a whole case has no one score.
-        deciding = None if unit == self.unit else partial(self._steps, self.unit)
-        finer = partial(self._steps, self.found.parts) if self.found.parts else None
+        deciding = None if unit == self.unit else self._steps[self.unit]
+        finer = self._steps[self.found.parts] if self.found.parts else None
         are_independent = bool(self.found.parts) and self.found.clusters is None
-        return self.rule.choice(partial(self._steps, unit), deciding, finer, self.by_class, are_independent)
+        return self.rule.choice(self._steps[unit], deciding, finer, self.by_class, are_independent)
 
     def _audited(self, findings: Sequence[Findings]) -> list[dict[str, Floats]]:
         """For each group, the measures whose rankings are audited."""
@@ -261,6 +261,18 @@ class DetectionSource:
             for part, threshold in zip(self.parts, thresholds, strict=True)
         ]
         return replace(targets, false_alarms=partial(self.found.false_alarms, settings))
+
+
+class _KeptSteps:
+    """Each method's in one unit, worked out once for all its groups and classes."""
+
+    def __init__(self, methods: Sequence[Detections], cases: int) -> None:
+        self._methods, self._cases, self._kept = methods, cases, dict[int, ThresholdSteps]()
+
+    def __call__(self, method: int) -> ThresholdSteps:
+        if method not in self._kept:
+            self._kept[method] = _steps(self._methods[method], self._cases)
+        return self._kept[method]
 
 
 def _within(whole: Detections, rows: Rows) -> Detections:

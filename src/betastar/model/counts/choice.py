@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
@@ -76,7 +77,7 @@ class ThresholdSteps:
 
 
 StepsByMethod = Callable[[int], ThresholdSteps]
-"""They are worked out only if the table is resampled."""
+"""They are worked out only if the table is resampled. A closure would keep a result from being pickled."""
 
 
 class Promise(NamedTuple):
@@ -122,8 +123,9 @@ class ThresholdChoice:
         return best_steps(tp, fp, positives, recall, self.beta)
 
     def of_cases(self, rows: Ints) -> Self:
-        def cut(steps: StepsByMethod) -> StepsByMethod:
-            return lambda method: steps(method).of_cases(rows)
+        deciding, finer = (steps and partial(_of_cases, steps, rows) for steps in (self.deciding, self.finer))
+        return replace(self, steps=partial(_of_cases, self.steps, rows), deciding=deciding, finer=finer)
 
-        deciding, finer = (steps and cut(steps) for steps in (self.deciding, self.finer))
-        return replace(self, steps=cut(self.steps), deciding=deciding, finer=finer)
+
+def _of_cases(steps: StepsByMethod, rows: Ints, method: int) -> ThresholdSteps:
+    return steps(method).of_cases(rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 
 import betastar
 from betastar.errors import InputError
@@ -144,6 +144,10 @@ class ScoreRanking(RankingResult):
             counting=rule.counting,
             fingerprints=self._fingerprints(),
         )
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy takes the fingerprints, and not the whole source that they come from."""
+        return vars(self) | {"_fingerprints": partial(dict, self._fingerprints())}
 
     def __repr__(self) -> str:
         return f"ScoreRanking({len(self.scorers)} scorers)"

@@ -203,7 +203,7 @@ def study_answer(study: Study, most_named: int = RIVALS_NAMED) -> str:
 
 def within_groups(studies: Mapping[str, Study]) -> str:
     """What the daggers of each group show, for where they are not listed. `studies` are by unit, or by ""."""
-    shares, clear, level = [], [], ""
+    shares, clear, level = [], list[Verdict](), ""
     for unit, study in studies.items():
         tested = [verdict for verdict in study.verdicts if is_tested(verdict)]
         if tested and tested[0].leads:
