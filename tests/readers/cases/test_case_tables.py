@@ -247,14 +247,44 @@ def test_files_that_go_by_position_agree_on_the_ids_that_cases_share(save, cli, 
     ("truth", "sent"),
     [
         ("idx,doc_id,label / 0,x,1 / 1,x,1 / 2,y,0", "idx,doc_id,pred / 0,y,0 / 1,x,1 / 2,x,1"),
-        ("idx,post_id,label / 0,a,1 / 1,b,0", "idx,post_id,pred / 0,c,1 / 1,d,0"),
+        ("idx,doc_id,label / 0,x,1 / 1,x,1 / 2,y,0", "idx,doc_id,pred / 0,z,0 / 1,x,1 / 2,x,1"),
+        ("no,doc_id,label / 0,x,1 / 1,x,1 / 2,y,0", "no,doc_id,pred / 0,y,0 / 1,x,1 / 2,x,1"),
         ("idx,post_id,label / 0,b,1 / 1,a,0", "idx,tweet_id,pred / 0,a,0 / 1,b,1"),
-        ("idx,id,label / 0,1,1 / 1,0,0", "ImageId,pred / 0,0 / 1,1"),
     ],
 )
 def test_all_the_ids_of_a_submission_must_agree(save, cli, truth, sent):
     said = cli.refusal("labels", save(sent, "s.csv"), "--truth-file", save(truth))
     assert "it differs from" in said or "another order" in said
+
+
+@pytest.mark.parametrize(
+    ("truth", "sent"),
+    [
+        ("id,path,label / 1,/a/1,1 / 2,/a/2,0", "id,path,pred / 2,/b/2,0 / 1,/b/1,1"),
+        ("id,request_id,label / 1,p,1 / 2,q,0", "id,request_id,pred / 1,r,1 / 2,s,0"),
+        ("id,index,label / a,7,1 / b,3,0", "id,index,pred / a,0,1 / b,1,0"),
+        ("index,id,label / 0,a,1 / 1,b,0", "index,id,pred / 0,b,0 / 1,a,1"),
+        ("idx,id,label / 0,1,1 / 1,0,0", "ImageId,pred / 0,0 / 1,1"),
+    ],
+)
+def test_files_that_an_id_joins_may_differ_in_paths_and_row_numbers(save, counted, truth, sent):
+    assert counted("labels", save(sent, "s.csv"), "--truth-file", save(truth)) == {"s": (1, 0, 0)}
+
+
+def test_row_numbers_do_not_join_other_cases(save, cli):
+    truth, sent = save("idx,post_id,label / 0,a,1 / 1,b,0"), save("idx,post_id,pred / 0,c,1 / 1,d,0", "s.csv")
+    assert 'no case "c"' in cli.refusal("labels", sent, "--truth-file", truth)
+
+
+def test_each_row_of_a_long_table_may_have_an_id_of_its_own(save, counted):
+    path = save("id,response_id,model,label,pred / 1,p,a,1,1 / 2,q,a,0,0 / 1,r,b,1,1 / 2,s,b,0,1")
+    assert counted("labels", path) == {"a": (1, 0, 0), "b": (1, 1, 0)}
+
+
+@pytest.mark.parametrize(("heading", "names"), [("species_name", "aaabbb"), ("patient_id", "aaabbc")])
+def test_an_id_of_a_class_or_of_unequal_numbers_of_cases_names_no_case(save, counted, heading, names):
+    rows = map(",".join, zip(names, "111000", "110100", strict=True))
+    assert counted("labels", save(" / ".join([f"{heading},label,pred", *rows]))) == {"pred": (2, 1, 1)}
 
 
 def test_ids_that_agree_need_no_option(save, counted):

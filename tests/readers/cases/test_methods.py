@@ -313,3 +313,44 @@ def test_methods_that_use_the_names_of_a_class_leave_it_the_truth(save, cli, cou
     assert counted("labels", path, "--positive", "NG") == {"svm": (2, 0, 0), "knn": (1, 1, 1)}
     path = save("Class,Survived,svm / first,yes,yes / third,no,yes / first,no,no / third,no,no")
     assert ["--truth", "Survived"] in cli.answers("labels", path)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [("Usage", ["Public", "Private"]), ("width", ["640", "640"]), ("is_night", ["1", "0"])],
+)
+def test_a_class_is_the_truth_beside_what_describes_the_case(save, counted, heading, cells):
+    one, other = cells
+    rows = f"{one},NG,NG / {other},NG,OK / {one},OK,OK / {other},OK,OK"
+    assert counted("labels", save(f"{heading},class,pred / {rows}"), "--positive", "NG") == {
+        "pred": (1, 0, 1)
+    }
+
+
+def test_a_class_is_the_truth_beside_the_usage_of_a_kaggle_solution(save, counted):
+    truth = save("Id,Class,Usage / 1,1,Public / 2,0,Private / 3,1,Public / 4,0,Public")
+    sent = save("Id,Class / 1,1 / 2,1 / 3,0 / 4,0", "s.csv")
+    assert counted("labels", sent, "--truth-file", truth) == {"s": (1, 1, 1)}
+
+
+def test_a_label_is_the_truth_if_it_does_not_follow_from_the_score(save, cli, counted):
+    path = save("label,score,decision / 1,.9,1 / 1,.4,0 / 0,.6,1 / 0,.1,0")
+    assert counted("scores", path) == {"score": (2, 1, 0)}
+    path = save("Label,Score,churn / 1,.9,1 / 0,.4,1 / 1,.6,0 / 0,.1,0")
+    assert cli.answers("scores", path) == [["--truth", "Label"], ["--truth", "churn"]]
+
+
+def test_a_score_beside_a_bare_score_is_a_method(save, counted):
+    path = save("label,y_score,baseline_score / 1,.9,.3 / 0,.4,.6 / 0,.1,.2")
+    assert counted("scores", path) == {"y_score": (1, 0, 0), "baseline_score": (1, 1, 0)}
+
+
+@pytest.mark.parametrize("stray", ["**cat**", "<b>cat</b>", "`cat`", "'cat'", "cat?"])
+def test_a_true_label_in_stray_markup_is_no_class_unasked(save, cli, stray):
+    path = save(f"label,pred / cat,cat / dog,dog / {stray},cat")
+    assert ["--ignore", stray] in cli.answers("labels", path, "--average", "macro")
+
+
+def test_a_space_of_no_width_is_only_another_spelling(save, cli):
+    path = save("label,pred / cat,cat / dog,dog / cat\u200b,cat")
+    assert ["--spelling", "loose"] in cli.answers("labels", path, "--average", "macro")

@@ -8,10 +8,11 @@ import numpy as np
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
 from betastar.readers.cases.columns import CaseColumn, tell_apart
-from betastar.readers.cases.headings import Role, role_of, stem
+from betastar.readers.cases.headings import Role, counts_rows, stem
 from betastar.readers.cases.join import BY_ROW, Join, by_id, fewest_ids, id_differences, repeated_case
 from betastar.readers.cases.plan import Plan, as_truth, named_methods
-from betastar.readers.cases.spellings import differences, holds_lists, keys_of
+from betastar.readers.cases.sheet import Sheet
+from betastar.readers.cases.spellings import FLAGS, differences, holds_lists, keys_of
 from betastar.readers.cases.truth import Truth
 from betastar.readers.cells import numbered
 from betastar.readers.submissions import OrganiserError
@@ -29,26 +30,36 @@ def check_truth_heading(plan: Plan) -> None:
         return
     taken = [*plan.others, *named_methods(plan.sheet, options), *(plan.ids if options.names_ids else [])]
     free = (column for column in plan.sheet.columns if column not in taken)
-    unknown = (column for column in free if column.role in (Role.UNKNOWN, Role.MEASUREMENT))
-    possible = (column for column in unknown if column.may_hold_labels)
-    bare = {role_of(column.name) for column in plan.sheet.columns if not stem(column.name)}
-    if plain(truth.name) == "class":  # Such as a passenger's, beside "survived".
-        most_labels = max(truth.distinct, len(truth) // 2)  # Free text has more.
-        rivals = [column for column in possible if column.distinct <= most_labels]
-        if truth.kind == "text":  # A column that uses the names of these classes predicts them.
-            rivals = [column for column in rivals if keys_of(column).isdisjoint(keys_of(truth))]
+    labelled = (column for column in free if column.may_hold_labels)
+    rivals = (column for column in labelled if column.role in (Role.UNKNOWN, Role.MEASUREMENT))
+    if plain(truth.name) == "class" and not _is_predicted_by_name(truth, plan.sheet.columns):
+        # Such as a passenger's, beside "survived".
+        found = [column for column in rivals if column.distinct == 2 and keys_of(column) <= FLAGS.keys()]
         other_use = "only describe the case"
-    elif plain(truth.name) == "label" and Role.SCORE in bare and Role.PREDICTION not in bare:
-        # PyCaret and Hugging Face's pipelines head their answers "label" and "score".
-        labels = keys_of(truth)
-        few = (column for column in possible if column.distinct <= len(labels) + 1)
-        rivals = [column for column in few if labels <= keys_of(column)]
+    elif plain(truth.name) == "label" and _may_go_with_score(truth, plan.sheet):
+        few = (column for column in rivals if column.distinct <= truth.distinct + 1)
+        found = [column for column in few if keys_of(truth) <= keys_of(column)]
         other_use = "the prediction that goes with the score"
     else:
         return
-    if rivals:
+    if found:
         cause = f"{quoted(truth.name)} may be the truth, or {other_use}."
-        raise InputError(f"{plan.sheet.place}: {cause}", *map(as_truth, [truth, *rivals]))
+        raise InputError(f"{plan.sheet.place}: {cause}", *map(as_truth, [truth, *found]))
+
+
+def _is_predicted_by_name(truth: CaseColumn, columns: Sequence[CaseColumn]) -> bool:
+    texts = (column for column in columns if column is not truth and column.role is not Role.ID)
+    return truth.kind == "text" and any(keys_of(truth) & keys_of(column.sample) for column in texts)
+
+
+def _may_go_with_score(labels: CaseColumn, sheet: Sheet) -> bool:
+    """Pipelines head an answer "label" and "score". That is confidence in the label, or is cut to give it."""
+    bare = {column.role: column for column in sheet.columns if not stem(column.name)}
+    if Role.SCORE not in bare or Role.PREDICTION in bare:
+        return False
+    scores = bare[Role.SCORE].cells.floats
+    changes = np.count_nonzero(np.diff(labels.codes[np.argsort(scores)]))
+    return changes == 1 or not (scores < 1 / labels.distinct).any()
 
 
 def check_one_split(plan: Plan) -> None:
@@ -111,7 +122,7 @@ def _past_repeats(plan: Plan) -> Iterator[Answer]:
 def check_join(plan: Plan, joined: Join, truth: Truth) -> None:
     """What else two files have in common must agree, now that their rows are matched."""
     for true in plan.sheet.columns:
-        is_row_number = joined.ids and true.role is Role.ROW_NUMBER
+        is_row_number = joined.ids and counts_rows(true.name)
         if true not in (*joined.ids, *plan.truth) and not is_row_number:
             for other in _counterparts(plan, joined, true):
                 _check_matched(plan, joined, true, other)
@@ -132,16 +143,16 @@ def _counterparts(plan: Plan, joined: Join, true: CaseColumn) -> list[CaseColumn
 
 
 def _check_matched(plan: Plan, joined: Join, true: CaseColumn, other: CaseColumn) -> None:
-    """Ids that the files share must be equal, and no column may name the cases in another order."""
+    """Nothing may name the cases in another order, and row numbers match only if the other ids then do."""
     is_namesake = joined.sheet.has_header and other.name in plan.sheet
     is_id = true in (*plan.ids, *plan.shared_ids) and not plan.options.names_ids
-    must_be_equal = is_id and is_namesake and true.distinct > 1  # The id of a run is the same on every row.
+    is_shared_id = is_id and is_namesake and true.distinct > 1  # The id of a run is the same on every row.
     may_be_labels = joined.ids and len(true) <= 2 and true.kind != "text" and not is_id
     names_cases = true.is_unique and other.is_unique and not may_be_labels
-    if not (must_be_equal or names_cases):
+    if not (is_shared_id or names_cases):
         return
-    differs = id_differences(other.take(joined.rows), true.take(joined.cases))
-    if not differs.any():
+    theirs, ours = other.take(joined.rows), true.take(joined.cases)
+    if not (differs := id_differences(theirs, ours)).any():
         return
     as_matched = Answer({"id": [ids.name for ids in joined.ids] or "none"}, "match the rows all the same")
     if names_cases and set(other.cells.text) == set(true.cells.text):
@@ -153,9 +164,10 @@ def _check_matched(plan: Plan, joined: Join, true: CaseColumn, other: CaseColumn
             f"Put them in one order, or give {option('id', true.name)} alone.",
             *answers,
         )
-    if must_be_equal:
+    goes_by_row = all(counts_rows(ids.name) for ids in joined.ids)
+    if is_shared_id and (goes_by_row or theirs.series.sort().equals(ours.series.sort())):
         cause = f"With the rows matched, it differs from {true.place}."
-        raise other.take(joined.rows).error(int(differs.argmax()), cause, as_matched)
+        raise theirs.error(int(differs.argmax()), cause, as_matched)
 
 
 def _check_same_truth(column: CaseColumn, true: CaseColumn) -> None:

@@ -27,6 +27,7 @@ CLASS_LIMIT = 20_000
 UNLABELLED = re.compile(
     r"-(1|9+|100)|unk(nown)?|un(label+ed|sure|certain|clear)|tbd|pending|indeterminate|skip(ped)?|ignored?|-+"
 )
+_STRAY_MARKS = re.compile(r"""</?\w+>|&nbsp;|[.!?*`"'_\s]|\b-\b""")
 _USUAL_NEGATIVES = "0", "-1"
 """Beside either, 1 is positive with no option."""
 INVALID = -1
@@ -219,8 +220,8 @@ class Classes:
         raise InputError(f"{self.truth.place}: The labels are {listed(self.labels.values(), 8)}.", *answers)
 
     def _may_be_no_class(self, label: str) -> bool:
-        """A mark for no label, or another label with stray punctuation."""
-        bare = re.sub(r"[.\s_]|\b-\b", "", label)
+        """A mark for no label, or another label with stray punctuation or markup."""
+        bare = _STRAY_MARKS.sub("", label)
         is_misspelled = bare != label and bare in self.labels and not is_fraction(label)
         return is_misspelled or bool(UNLABELLED.fullmatch(label))
 

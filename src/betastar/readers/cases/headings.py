@@ -78,6 +78,11 @@ def is_known(heading: str) -> bool:
     return role in (Role.TRUTH, Role.ID, *PREDICTING) and heading.count(" ") <= 2
 
 
+def counts_rows(heading: str) -> bool:
+    """Whether it may head the numbers of a file's rows, which another file counts anew."""
+    return role_of(heading) is Role.ROW_NUMBER or heading.casefold() in ("index", "idx", "row")
+
+
 def hints_at_truth(heading: str) -> bool:
     return any(re.fullmatch(f"{_TRUTH}|labels?|class|target", word) for word in words_of(heading))
 

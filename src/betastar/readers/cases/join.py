@@ -9,7 +9,7 @@ from betastar.core.arrays import Bools, Ints
 from betastar.core.grouping import distinct_values
 from betastar.errors import Answer, InputError
 from betastar.readers.cases.columns import CaseColumn, Ids, tell_apart
-from betastar.readers.cases.headings import Role
+from betastar.readers.cases.headings import Role, counts_rows
 from betastar.readers.cases.plan import Plan, ids_of
 from betastar.readers.cases.sheet import Sheet
 from betastar.readers.cases.spellings import NUMBER
@@ -43,8 +43,9 @@ def join(plan: Plan, sheet: Sheet, cases: Ints | None) -> Join:
 
 
 def fewest_ids(ids: Sequence[CaseColumn]) -> list[CaseColumn]:
-    """One id that tells the cases apart is enough to join by. `checks` holds the others to it."""
-    return next(([column] for column in ids if column.is_unique), list(ids))
+    """One id that tells the cases apart is enough to join by. The number of a row is the last resort."""
+    in_order = sorted(ids, key=lambda column: counts_rows(column.name))
+    return next(([column] for column in in_order if column.is_unique), list(ids))
 
 
 def by_id(column: CaseColumn) -> Answer:
@@ -98,8 +99,8 @@ def _paired_ids(plan: Plan, sheet: Sheet) -> dict[CaseColumn, CaseColumn]:
 
 def _only_counts_rows(column: CaseColumn, true: CaseColumn) -> bool:
     """Row numbers would match ids that are numbers, whatever the order of the cases."""
-    is_index = column.role is Role.ROW_NUMBER or column.name.casefold() in ("index", "idx", "row")
-    return is_index and bool((np.diff(column.cells.floats) == 1).all()) and not _is_same(column, true)
+    is_index = counts_rows(column.name) and bool((np.diff(column.cells.floats) == 1).all())
+    return is_index and not _is_same(column, true)
 
 
 def _rows_by_ids(

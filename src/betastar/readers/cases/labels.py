@@ -12,11 +12,9 @@ from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.headings import Role
 from betastar.readers.cases.methods import Candidates, Method, Reader, Reasons
 from betastar.readers.cases.options import Invalid
-from betastar.readers.cases.spellings import is_fraction, key, members
+from betastar.readers.cases.spellings import FLAGS, is_fraction, key, members
 from betastar.readers.cases.truth import Note, Truth
 from betastar.words import quoted
-
-FLAGS = {"1": 1, "yes": 1, "0": 0, "no": 0}
 
 
 class Labels(NamedTuple):

@@ -204,7 +204,7 @@ def _submitted(methods: list[Method], candidates: Candidates) -> list[Method]:
 def _check_headings(methods: list[Method], candidates: Candidates) -> None:
     """Stop at a column that may describe the case: a measurement, or one unlike the predictions beside it."""
     headed = [method for method in methods if method.role in PREDICTING]
-    has_nameless = any(not stem(method.name) for method in headed)
+    has_nameless = any(not stem(method.name) and "score" not in plain(method.name) for method in headed)
 
     def is_doubtful(method: Method) -> bool:
         column = method.columns[0]

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import several
 from betastar.readers.cases.classes import CLASS_LIMIT
@@ -11,6 +13,7 @@ from betastar.readers.cases.headings import PREDICTING, Role, answers_to, class_
 from betastar.readers.cases.options import CaseOptions, Heading
 from betastar.readers.cases.sheet import Sheet
 from betastar.readers.cases.spellings import ZERO_AND_ONE, by_key, keys_of
+from betastar.readers.cells import numbered
 from betastar.readers.table import plain
 from betastar.spelling import option
 
@@ -109,11 +112,17 @@ def _extra(sheet: Sheet, name: Heading) -> CaseColumn | None:
 
 
 def _names_no_case(ids: CaseColumn, by: Sequence[CaseColumn], truth: Sequence[CaseColumn]) -> bool:
-    """A case has one truth, so an id that many rows share under different truths is no case's."""
+    """Whether many rows share an id, and do not look like the same cases again, as under several runs."""
     if plain(ids.name) in ("id", "caseid", "sampleid", "imageid"):
         return False
     named = count_distinct([ids, *by])
-    return 2 * named <= len(ids) and count_distinct([ids, *by, *truth]) > named
+    if 2 * named > len(ids):
+        return False
+    # A case has one truth, which other cases share, and most cases are in every run.
+    if count_distinct([ids, *by, *truth]) > named or count_distinct([*by, *truth]) == named:
+        return True
+    times = np.bincount(numbered([column.cells for column in (ids, *by)], len(ids)))
+    return bool(np.median(times) < times.max())
 
 
 def _truth(sheet: Sheet, free: Sequence[CaseColumn], options: CaseOptions) -> CaseColumn:

@@ -22,6 +22,7 @@ from betastar.spelling import option
 
 MISSING = frozenset(["", "nan", "na", "n/a", "#n/a", "<na>", "null", "?"])
 WORDS = {"true": "1", "false": "0"}
+FLAGS = {"1": 1, "yes": 1, "0": 0, "no": 0}
 ZERO_AND_ONE = frozenset(["0", "1"])
 NUMBER = re.compile(r"[-+]?(\d{1,40}([.,]\d{0,40})?|[.,]\d{1,40})(e[-+]?\d{1,2})?")
 _LIST = re.compile(r"""[\[{(]\s*(['"].*['"],?|[\d\s,]*)\s*[\]})]|set\(\)""", re.DOTALL)
@@ -35,6 +36,7 @@ def key(label: str) -> str:
     ['1', '1', '-1', 'scratch', 'A', '']
     """
     folded = unicodedata.normalize("NFKC", label).casefold().replace("−", "-")
+    folded = folded.replace("\N{ZERO WIDTH SPACE}", "")
     folded = re.sub(r"^label_(?=\d+$)", "", folded)  # What Hugging Face calls a class that has no name.
     if NUMBER.fullmatch(folded):
         return f"{(Decimal(folded.replace(',', '.')) + 0).normalize():f}"
