@@ -280,8 +280,8 @@ BEST = {"best_model": "a", "precision": 0.6, "recall": 0.4}
 @pytest.mark.parametrize(
     "others",
     [
-        KEYED,
         {"models": KEYED},
+        {"runs": RECORDS},
         {"per_model": KEYED},
         {"per_prompt": KEYED},
         {"all": RECORDS},
@@ -300,6 +300,25 @@ def test_results_within_a_record_that_has_its_own_are_asked_about(read, refusal,
     assert len(read(text, "t.json", keep="nested")) == 3
 
 
+def test_keys_are_methods_if_one_is_the_best_model(read, refusal, content):
+    text = json.dumps(BEST | KEYED)
+    assert "--where table=nested" in refusal(text, "t.json")
+    assert content(read(text, "t.json", where={"table": "nested"})) == AB
+
+
+@pytest.mark.parametrize(
+    ("others", "names"),
+    [
+        ({"baselines": KEYED}, {*AB}),
+        ({"baselines": RECORDS}, {*AB}),
+        ({"baseline": KEYED["a"]}, {"baseline"}),
+    ],
+)
+def test_baselines_beside_wrapped_results_are_asked_about(readings, others, names):
+    text = json.dumps([{"model": "z", "metrics": {"precision": 0.6, "recall": 0.4}, **others}])
+    assert set(readings(text, "t.json")["keep"].names) == {"z", *names}
+
+
 def test_nested_results_keep_the_data_set_of_their_record(read, content):
     text = json.dumps([{"dataset": name, **BEST, "models": RECORDS} for name in "xy"])
     assert content(read(text, "t.json", where={"table": "nested"}, by="dataset")) == {"x": AB, "y": AB}
@@ -309,7 +328,14 @@ def test_nested_results_keep_the_data_set_of_their_record(read, content):
     "parts",
     [
         {"per_class": KEYED},
-        {"folds": RECORDS},
+        {"per_language": KEYED},
+        {"folds": [BEST | {"fold": fold} for fold in (1, 2)]},
+        {"results": [KEYED["a"] | {"id": case} for case in (1, 2)]},
+        {"details": {"files": [KEYED["a"]]}},
+        {"config": {"r": 8, "p": 0.1}},
+        {"targets": KEYED["a"]},
+        {"strict": KEYED["a"], "partial": KEYED["b c"]},
+        {"results": {"precision": [0.9, 0.8], "recall": [0.5, 0.7], "cut": [0.5]}},
         {"precision_per_class": [0.9, 0.8], "recall_per_class": [0.5, 0.7]},
         {"sweep": {"precision": [0.9, 0.8], "recall": [0.5, 0.7], "cut": [0.5]}},
     ],

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from betastar import InputError, read_groups, read_leaderboard
@@ -138,6 +136,11 @@ def test_methods_of_different_data_sets_are_asked_about(readings, content, headi
     "table",
     [
         "model,dataset,p,r // a,Test set,.9,.5 // b,Test Set,.8,.7",
+        "model,dataset,p,r // a,CoNLL-03,.9,.5 // b,conll03*,.8,.7",
+        "model,dataset,p,r // a,x,.9,.5 // b,-,.8,.7",
+        "model,task_id,p,r // a,x,.9,.5 // b,y,.8,.7",
+        "model,subset,p,r // a,all features,.9,.5 // b,top 10,.8,.7",
+        "model,config.train.split,p,r // a,x,.9,.5 // b,y,.8,.7",
         "model,Training set,p,r // a,x,.9,.5 // b,y,.8,.7",
         "model,split,p,r // a,0.2,.9,.5 // b,0.3,.8,.7",
         "dataset,recipe,p,r // x,a,.9,.5 // x,b,.8,.7",
@@ -146,6 +149,12 @@ def test_methods_of_different_data_sets_are_asked_about(readings, content, headi
 )
 def test_methods_of_one_data_set_are_ranked(read, table):
     assert read(table).names == ("a", "b")
+
+
+def test_data_sets_that_were_asked_for_are_ranked_together(read):
+    board = read("model,dataset,p,r // a,x,.9,.5 // b,y,.8,.7 // c,z,.7,.8", where={"dataset": ["x", "y"]})
+    assert board.names == ("a", "b")
+    assert '"dataset"' in board.notes[-1]
 
 
 def test_data_sets_are_compared_within_each_group(read):
@@ -173,14 +182,17 @@ def test_rows_are_added_up_by_method_and_not_by_run(read, content):
     assert content(read(table, repeats="sum")) == {"a": (5, 1, 1), "b": (5, 0, 7)}
 
 
-@pytest.mark.parametrize("more", [[], [{"recipe": "c", "p": 0.7, "r": 0.9}]])
-def test_a_list_of_records_is_named_alike_however_long(read_any, tmp_path, more):
-    lists = {
-        "x.json": [{"recipe": "a", "p": 0.9, "r": 0.5}],
-        "y.json": [{"recipe": "b", "p": 0.8, "r": 0.7}, *more],
-    }
-    paths = files(tmp_path, {name: json.dumps(records) for name, records in lists.items()})
-    assert read_any(paths).names[:2] == ("a", "b")
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        ("json", '[{{"device": "{}", "p": 0.9, "r": {}}}]'),
+        ("log", "Results on {}: precision=0.9 recall={}"),
+        ("csv", "split,device,p,r\ntest,{},0.9,{}"),
+    ],
+)
+def test_files_of_one_result_go_by_their_names_and_not_by_a_setting(read_any, tmp_path, suffix, text):
+    texts = {f"x.{suffix}": text.format("cpu", 0.5), f"y.{suffix}": text.format("cuda", 0.7)}
+    assert read_any(files(tmp_path, texts)).names == ("x", "y")
 
 
 def test_an_object_goes_by_its_file_whether_or_not_others_come_with_it(read):

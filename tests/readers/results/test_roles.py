@@ -97,3 +97,10 @@ def test_spreads_and_units_in_headings(read, content, table):
 
 def test_false_alarms_for_each_scan_are_not_a_count(refusal):
     assert "the same cases" in refusal("id,TP,FPs/scan,FN // a,9,0.02,9")
+
+
+@pytest.mark.parametrize("side", ["TP.baseline", "TP-call"])
+def test_two_kinds_of_true_positives_give_no_one_count(read, refusal, content, side):
+    table = f"caller,TP,{side},FP,FN,precision,recall // a,95,90,5,10,.95,.9"
+    assert content(read(table)) == {"a": (0.95, 0.9)}
+    assert f"tp={side}" in refusal(f"caller,TP,{side},FP,FN // a,95,90,5,10")

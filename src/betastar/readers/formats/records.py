@@ -98,7 +98,7 @@ class _Search:
             elif _heads(
                 [key for key, value in node.items() if not isinstance(value, Mapping)], self.is_header
             ):
-                yield {**outer, **_scalars(node, depth)}
+                yield {**outer, **scalars(node, depth)}
             else:
                 yield from self._keyed(node, outer, depth)
 
@@ -117,7 +117,7 @@ class _Search:
         found = {key: list(self.records(value, {}, depth + 1)) for key, value in node.items()}
         holders = [key for key, records in found.items() if records]
         if len(holders) == 1 and _only_wraps(node, holders[0], depth):
-            beside = _scalars({key: value for key, value in node.items() if key != holders[0]}, depth)
+            beside = scalars({key: value for key, value in node.items() if key != holders[0]}, depth)
             yield from ({**outer, **beside, **record} for record in found[holders[0]])
         elif holders:
             self.has_rows = True
@@ -208,7 +208,7 @@ def _add_cells(flat: dict[Hashable, object], prefix: str, record: Record, depth:
             flat[f"{prefix}{key}" if prefix else key] = value
 
 
-def _scalars(record: Record, depth: int) -> Record:
+def scalars(record: Record, depth: int) -> Record:
     return {key: cell for key, cell in _flat(record, depth).items() if not is_list(cell)}
 
 

@@ -43,6 +43,9 @@ OTHER_STATISTIC = re.compile(
 PARTNERS = {"p": ("r", "re"), "r": ("p", "pr", "pre"), "se": ("sp", "spec", "specificity", "ppv", "fpr")}
 """P may be a p-value, R a correlation and SE a standard error, so each is a rate only beside a partner."""
 
+SIDES = "baseline", "base", "truth", "call", "comp", "query"
+"""Variant callers count TP among the true and among the called. No one TP then gives both rates."""
+
 SETTING = re.compile(r"epoch|step|iter\w*|thr\w*|cut.?off|conf\w*|fold|seed|k|number|index", re.IGNORECASE)
 """The headings under which numbers are labels."""
 PARTS: dict[Part, str] = {
@@ -52,8 +55,8 @@ PARTS: dict[Part, str] = {
     "class_column": "class",
 }
 DATA_SET = re.compile(
-    r"((test|testing|eval|evaluation|val|validation) )?(data ?sets?|sets?|subset|split|task|corpus|benchmark)"
-    r"( name| id)?|testset|(test|eval|evaluation) data"
+    r"((test|testing|eval|evaluation|val|validation) ?)?(data ?sets?|split|corpus|benchmark)( name| id)?"
+    r"|(test|testing|eval|evaluation|val|validation) ?(sets?|subset|data|task)( name| id)?|task"
 )
 TIME_WORDS = frozenset(["date", "time", "timestamp", "created", "updated", "duration", "runtime", "elapsed"])
 FRACTION = r"\W*\d*[.,]\d+(?:[^\w.].*)?"
@@ -153,6 +156,10 @@ def _proposed(table: Table, families: Sequence[Quantities], options: TableOption
     if options.prior:
         return next(filter(None, map(sets, WITH_PRIOR)), {})
     counts, rates = sets(COUNTS), sets(RATES)
+    for family in families:
+        [named, *others] = family.values()
+        if named.role == "tp" and not others and named.label.casefold() in SIDES:
+            return rates
     if not (counts and rates):
         return counts or rates
     # Counts are exact, unless they are shares ("TP (%)"), or of parts of what one pair of rates covers.
@@ -296,10 +303,10 @@ def part_of(heading: str) -> Part | None:
 def is_data_set(heading: str) -> bool:
     """Whether a column is headed as what the methods were tested on.
 
-    >>> is_data_set("params.dataset_name"), is_data_set("Training set")
-    (True, False)
+    >>> is_data_set("params.dataset_name"), is_data_set("train.dataset"), is_data_set("task_id")
+    (True, False, False)
     """
-    return bool(DATA_SET.fullmatch(_last_words(heading)))
+    return bool(DATA_SET.fullmatch(_last_words(heading))) and "train" not in heading.casefold()
 
 
 def _last_words(heading: str) -> str:

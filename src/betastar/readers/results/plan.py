@@ -114,9 +114,8 @@ def _may_tell_apart(place: int, heading: str, names: str, table: Table) -> bool:
     if place >= MOST_LABELS:
         return False
     top = table[heading].take(slice(200))
-    leads = (
-        names in table.header[table.header.index(heading) : -2]
-    )  # Keys stand first, as "year" before "model".
+    # Keys stand first, as "year" before "model".
+    leads = names in table.header[table.header.index(heading) : -2]
     comes_again = top.distinct < len(top) if leads else 2 * top.distinct <= len(top)
     return comes_again or is_label(heading, table[heading])
 
@@ -139,15 +138,15 @@ def _headed_as_names(loaded: Loaded, free: Sequence[str], options: TableOptions)
 
 
 def _unheaded_names(loaded: Loaded, free: Sequence[str], options: TableOptions) -> str:
-    """The first column of text, the file, or a setting such as the epoch."""
+    """The first column of text, if need be one of data sets; the file; or a setting such as the epoch."""
     table = loaded.table
-    if table.form in ("object", "blocks"):
-        return loaded.file_column  # These have no columns, so a word in them is a setting.
+    is_one_of_several = table.form == "records" and len(table) == 1 and loaded.among_files
+    if table.form in ("object", "blocks") or is_one_of_several:
+        return loaded.file_column  # A word in a lone record is a setting.
     texts = [text for text in free if text != "section" and is_text(text, table[text])]
-    texts = [text for text in texts if not is_data_set(text)] or texts
     among_files = loaded.among_files and not options.mentions(loaded.file_column)
     if texts and (len(texts) == 1 or texts[0] in ("column 1", "Unnamed: 0") or not among_files):
-        return texts[0]
+        return min(texts, key=is_data_set)
     if among_files:
         return loaded.file_column
     is_one_method = len(table) == 1 or options.parts or any(map(table.find, options.by))

@@ -1,31 +1,30 @@
 """JSON in which a record has results of its own, and more results nested in it.
 
-Those may break the record's results down, as by class, or be the results of other methods. Unless their
-key says the first, they are a table of their own, and the user is asked which table to rank.
+Most often those break the record's results down, as by class, and a note names them. Where they are those of
+other methods, they are a table of their own, and the user is asked which table to rank.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 from betastar.errors import Answer, InputError
 from betastar.readers.formats import records
-from betastar.readers.headings import name_rank, quantity_of, words_of
+from betastar.readers.headings import NAMES, name_rank, quantity_of, words_of
 from betastar.readers.results.notes import Note, Notes
 from betastar.readers.results.options import TableOptions
-from betastar.readers.table import IsHeader, Table
+from betastar.readers.table import COLUMN_LIMIT, IsHeader, Table
 from betastar.words import listed
 
 NESTED = "nested"
 """The title of their table."""
-BREAKDOWN = re.compile(
-    r"class(es|wise)?|(label|type|tag|image|sample|case)s?|(categor|entit)(y|ies)|report|confusion|cm|counts"
-    r"|macro|micro|weighted|mean|average|avg|std|ci\d*|bootstrap|thresholds?|curves?|history|epochs?"
-    r"|cv|folds?|train(ing)?|val(id(ation)?)?|dev|test"
+METHOD = re.compile(f"({'|'.join(NAMES[:3])}|architecture|ablation|baseline|candidate|prompt)s?( name)?")
+METHODS = re.compile(
+    f"(.* )?{METHOD.pattern}( results| metrics| scores)?|all|others|(all )?results|comparison|leaderboard"
 )
-"""The words of a key whose results are those of the record's own method."""
+"""A key under which the names of results are those of methods."""
 
 
 def tabulate(value: object, is_header: IsHeader, options: TableOptions, notes: Notes) -> list[Table]:
@@ -70,7 +69,8 @@ class _Parting:
         for _ in range(records.DEPTH_LIMIT):
             objects = [node for node in level if isinstance(node, dict)]
             types = set(map(type, chain.from_iterable(map(dict.values, objects))))
-            if any(map(self._name_results, set(map(tuple, objects)))):
+            shapes = set(map(tuple, objects))
+            if any(self._name_results(keys) or {"metrics", "baseline"} <= {*keys} for keys in shapes):
                 yield types
             lists = level if len(objects) < len(level) else []
             level = [item for node in lists if isinstance(node, (list, tuple)) for item in node]
@@ -94,7 +94,10 @@ class _Parting:
                 {**_labels(outer), **row} for outer, rows in found for row in rows
             ]
         inner = {key: value for key, value in node.items() if isinstance(value, dict | list)}
-        if inner and self._name_results(tuple(key for key in node if key not in inner)):
+        keys = [key for key in node if key not in inner]
+        if isinstance(inner.get("metrics"), dict) and any(METHODS.fullmatch(_words(key)) for key in inner):
+            keys += inner.pop("metrics")  # The record's own results are wrapped.
+        if inner and self._name_results(tuple(keys)):
             return self._parted_record(node, inner)
         parts = {key: self.parted(value, depth + 1) for key, value in inner.items()}
         outers = {key: outer for key, (outer, _) in parts.items()}
@@ -105,26 +108,33 @@ class _Parting:
         holders = [
             key for key in inner if any(self.depths(inner[key])) or (are_columns and quantity_of(str(key)))
         ]
-        others = {key: inner[key] for key in holders if not _is_breakdown(str(key))}
-        try:
-            nested = records.records_in(others, self._is_header)
-        except InputError:  # Lists of several lengths, as a curve has, are no table to choose.
-            nested = []
-        outer = dict(record)
+        # Where one is called as the record's "best_model", the keys are the names of methods.
+        are_methods = any(cell in holders for key, cell in record.items() if name_rank(str(key)) is not None)
+        others = {key: inner[key] for key in holders if are_methods or self._holds_methods(key, inner[key])}
+        self.moved += map(str, others)
+        outer = {key: value for key, value in record.items() if key not in others}
         for key in holders:
-            if key in others or isinstance(inner[key], list):
-                (self.moved if nested and key in others else self.unread).append(str(key))
+            if key in outer and not self._name_results(tuple(records.scalars({key: inner[key]}, 0))):
+                self.unread.append(str(key))
                 del outer[key]
-        return outer, nested
+        return outer, records.records_in(others, self._is_header)
+
+    def _holds_methods(self, key: Hashable, value: object) -> bool:
+        """Whether its results name several methods, or its key says what their names stand for."""
+        try:
+            rows = records.records_in(value, self._is_header)
+        except InputError:  # Lists of several lengths, as a curve has, are no table to choose.
+            return False
+        fields = {field for row in rows for field in row if field != "id"}
+        if METHODS.fullmatch(_words(key)):
+            return "baseline" in _words(key) or any(name_rank(str(field)) is not None for field in fields)
+        methods = (field for field in fields if METHOD.fullmatch(_words(field)))
+        return any(len({str(row.get(field)) for row in rows}) > 1 for field in methods)
 
 
-def _is_breakdown(key: str) -> bool:
-    """
-    >>> _is_breakdown("ents_per_type"), _is_breakdown("test_models"), _is_breakdown("svm")
-    (True, False, False)
-    """
-    words = words_of(key)
-    return any(map(BREAKDOWN.fullmatch, words)) and all(name_rank(word) is None for word in words)
+@lru_cache(COLUMN_LIMIT)
+def _words(key: Hashable) -> str:
+    return " ".join(words_of(str(key)))
 
 
 def _labels(record: object) -> records.Record:
