@@ -248,6 +248,8 @@ def third(**change):
         (COCO, third(category_id=0), 'model, line 3, object 3: The class "0" is not in'),
         (COCO, third(bbox=[5, 5, -1, 5]), "model, line 3, object 3: .* negative width"),
         (COCO, third(bbox=[5, 5, 5]), "model, line 3, object 3: .* a bbox is four numbers"),
+        (COCO, third(bbox=[5, 5, 5, 5, 30]), "model, line 3, object 3: .* a bbox is four numbers"),
+        (data_set(boxes_as(lambda *box: [*box, 30])), [], "truth, line .* object 1: .* four numbers"),
         (COCO, third(score=float("nan")), "model, line 3: .* no NaN"),
         (COCO, records(), "model, line 1, object 1: .*score"),
         (COCO, json.dumps(results())[:-40], "model, line 1: .*truncated"),

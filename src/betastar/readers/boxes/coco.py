@@ -33,16 +33,18 @@ Locate = Callable[[int], str]
 
 PIECE_BYTES = 2**17
 _BETWEEN_RECORDS = re.compile(rb"\}\s*(,)\s*\{")
-_PACKED_BOX = np.dtype([("tag", "u1"), ("sides", [("tag", "u1"), ("number", ">f8")], 4)])
+_PACKED_BOX = np.dtype([("tag", "u1"), ("sides", [("tag", "u1"), ("number", ">f8")], 4), ("end", "u1")])
 _NO_OUTLINE = msgspec.Raw(b"null")
 _OUTLINE = msgspec.json.Decoder(list[list[float]] | RunLengths | None, strict=False)
 
 
-class _Bbox(msgspec.Struct, array_like=True, forbid_unknown_fields=True, frozen=True, gc=False):
+class _Bbox(msgspec.Struct, array_like=True, frozen=True, gc=False):
     left: float = nan
     top: float = nan
     width: float = nan
     height: float = nan
+    end: None = None
+    """A fifth number fails here, since msgspec would not say which array is too long."""
 
 
 class _Box(msgspec.Struct, gc=False):
@@ -345,7 +347,7 @@ def _decode(data: bytes, place: str, kind: type[Record]) -> _DataSet[Record]:
     try:
         found: list[Record] | _DataSet[Record] = msgspec.json.decode(data, type=layouts, strict=False)
     except msgspec.ValidationError as error:
-        cause, _, path = str(error).partition(" - at ")
+        cause, _, path = str(error).replace("Expected `null`", "Expected no more").partition(" - at ")
         if record := re.match(r"`\$(?:\.annotations)?\[(\d+)\]", path):
             place = _locate(data, place, int(record[1]))
         needed = (
