@@ -1,5 +1,6 @@
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from pycocotools import mask as coco_mask
 import betastar
 from betastar.errors import InputError
 from betastar.readers.boxes import coco
+from betastar.readers.boxes.misreadings import refuse_misreading
 from betastar.readers.boxes.names import class_names
 from betastar.readers.boxes.options import BoxOptions
 from betastar.readers.boxes.reader import BoxReader
@@ -587,3 +589,11 @@ def test_copies_in_hidden_folders_are_no_images(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("0 0.5 0.5 0.2 0.2\n")
     assert BoxReader(tmp_path, BoxOptions()).truth.images.ids == ["a"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_huge_confidence_does_not_overflow_when_it_is_tried_as_a_side():
+    truth = coco.read_truth(json.dumps(COCO).encode(), "truth")
+    far_off, huge = np.full((len(truth), 4), 0.9), np.full(len(truth), 1e308)
+    found = replace(truth, format="YOLO", box_format="cxcywh", boxes=far_off, confidence=huge)
+    assert refuse_misreading(truth, found, np.full((len(truth), 4), 100.0), None) is None

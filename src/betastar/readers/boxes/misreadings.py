@@ -8,7 +8,7 @@ import numpy as np
 from betastar.core.arrays import Bools, Floats, Ints
 from betastar.core.matching.boxes import overlaps
 from betastar.errors import Answer
-from betastar.readers.boxes.boxset import ORDERS, BoxSet, as_xywh
+from betastar.readers.boxes.boxset import NUMBER_LIMIT, ORDERS, BoxSet, as_xywh
 from betastar.readers.boxes.options import AS_WRITTEN
 from betastar.readers.submissions import OrganiserError
 from betastar.words import counted
@@ -97,6 +97,7 @@ def _other_layouts(found: BoxSet, boxes: Floats, confidence: Floats) -> Iterator
     yield "the numbers are a corner and a size", numbers
     yield "the numbers are a centre and a size", as_xywh(numbers, "cxcywh")
     yield "the numbers are two corners with y first", as_xywh(numbers[:, [1, 0, 3, 2]], "xyxy")
+    confidence = confidence.astype(float).clip(-NUMBER_LIMIT, NUMBER_LIMIT)  # As any number of a box is.
     if found.format == "YOLO":
         yield "the confidence comes before the box", as_xywh(np.c_[numbers[:, 1:], confidence], "cxcywh")
     if found.format == "text in pixels":
