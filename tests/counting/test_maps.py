@@ -1,15 +1,19 @@
 import json
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import naive_masks
 import numpy as np
 import pytest
 from naive_masks import drawn, save, totals
+from PIL import Image
 from pytest import approx
 from sklearn.metrics import average_precision_score, f1_score, fbeta_score, roc_auc_score
 
 from betastar import InputError, rank_maps, render
 from betastar.core.thresholds.choosing import best_steps, strictest
 from betastar.counting.maps import sweeps
+from betastar.readers.images.rasters import pillow
 
 
 def made(dtype, seed=0):
@@ -223,3 +227,13 @@ def test_other_good_images_do_not_make_the_same_defects_a_proof():
     chosen = rank_maps(truth, {"mine": scores}, min_recall=0.9)
     with pytest.raises(InputError, match="very cases"):
         rank_maps(truth[1:], {"mine": scores[1:]}, thresholds=chosen, require_recall=0.5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_damaged_metadata_is_passed_over_in_every_thread(monkeypatch, tmp_path):
+    # As when another thread has just put the filters back.
+    monkeypatch.setattr(pillow, "warnings", SimpleNamespace(catch_warnings=lambda action: nullcontext()))
+    truth, scores = made("uint8")
+    Image.fromarray(scores[1]).save(tmp_path / "map.png", exif=b"Exif\0\0II*\0\x08\0\0\0\x05\0\x01")
+    (found,) = rank_maps([truth[1]], {"mine": [tmp_path / "map.png"]}).scorers
+    assert found.pixel_auroc == approx(roc_auc_score(truth[1].ravel(), scores[1].ravel()))

@@ -51,8 +51,9 @@ class Workers:
             self._alone_until = inf if self._jobs == 1 else perf_counter() + ALONE_SECONDS
         if not self._uses_threads:
             self._stack.enter_context(one_thread())
-        # This also puts the filters right, where threads have each silenced a decoder.
+        # Threads share the filters, so one that is done with Pillow would end the silence of another.
         self._stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", module=r"PIL\.")
         warnings.filterwarnings("ignore", module="joblib")  # It remarks on work that is cancelled.
         self._stack.enter_context(shown(self._progress))
         return self
