@@ -54,13 +54,18 @@ def in_order_met(values: Array) -> tuple[Ints, Ints]:
     return firsts.argsort().argsort()[codes], np.sort(firsts)
 
 
+def stable_order(codes: Ints) -> Ints:
+    """For numbers from 0. NumPy sorts those of up to two bytes by radix."""
+    return codes.astype(np.min_scalar_type(codes.max(initial=0)), copy=False).argsort(kind="stable")
+
+
 def rows_by_code(codes: Ints, count: int = 0) -> list[Ints]:
     """The rows that have each code, for `count` codes at least.
 
     >>> rows_by_code(np.array([1, 0, 1]), 3)
     [array([1]), array([0, 2]), array([], dtype=int64)]
     """
-    return np.split(codes.argsort(kind="stable"), np.bincount(codes, minlength=count).cumsum()[:-1])
+    return np.split(stable_order(codes), np.bincount(codes, minlength=count).cumsum()[:-1])
 
 
 def group_by(items: Iterable[Item], key: Callable[[Item], Name]) -> dict[Name, list[Item]]:

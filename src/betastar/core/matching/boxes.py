@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from betastar.core.arrays import Bools, Floats, Ints, ranges
+from betastar.core.engine.sorting import sorted_within
+from betastar.core.grouping import stable_order
 from betastar.core.matching.outlines import Masks, mask_ious
 
 PAIRS_AT_ONCE = 2**17
@@ -38,14 +40,7 @@ def by_confidence(confidence: Floats, image: Ints) -> Ints:
     falling = -confidence[by_image]
     order = falling.argsort()
     falling = falling[order]
-    order |= np.cumsum(falling != np.roll(falling, 1)) << 32
-    order.sort()
-    return by_image.take(order & (2**32 - 1))
-
-
-def stable_order(codes: Ints) -> Ints:
-    """NumPy sorts numbers of up to two bytes by radix."""
-    return codes.astype(np.min_scalar_type(codes.max(initial=0))).argsort(kind="stable")
+    return by_image.take(sorted_within(np.cumsum(falling != np.roll(falling, 1)), order))
 
 
 def match(boxes: Shapes, keys: Ints, turns: Ints, objects: Shapes, object_keys: Ints, min_iou: float) -> Ints:

@@ -1,22 +1,15 @@
 """Each method's boxes or outlines, matched to the truth's objects."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from betastar.core.arrays import Array, Bools, Floats, Ints
-from betastar.core.grouping import positions
-from betastar.core.matching.boxes import (
-    average_precision,
-    by_confidence,
-    match,
-    overlaps,
-    stable_order,
-    within_cap,
-)
+from betastar.core.grouping import positions, rows_by_code
+from betastar.core.matching.boxes import average_precision, by_confidence, match, overlaps, within_cap
+from betastar.core.threads import Started
 from betastar.errors import InputError
 from betastar.model.arguments import several
 from betastar.model.leaderboard import NoPositivesError
@@ -118,18 +111,19 @@ def match_all(
     reader: BoxReader, matcher: Matcher, methods: Mapping[str, object], keep_going: bool
 ) -> tuple[dict[str, Matched], tuple[Rejected, ...]]:
     """Decoding holds the interpreter and NumPy does not, so each method is matched while the next is read."""
-    with ThreadPoolExecutor(1) as thread:
-        started: list[Future[Matched]] = []
+    running: list[Started[Matched]] = []
 
-        def read(name: str, given: object) -> Future[Matched]:
-            found = reader.predictions(given, name)
-            wait(started)  # So that no more than two methods are held whole.
-            started.append(thread.submit(matcher.match, found))
-            return started[-1]
+    def read(name: str, given: object) -> Started[Matched]:
+        found = reader.predictions(given, name)
+        if running:
+            running[-1]()  # So that no more than two methods are held whole.
+        running.append(Started(lambda: matcher.match(found), found.boxes.size))
+        return running[-1]
 
-        matching, rejected = read_entries(methods, read, keep_going)
-        import scipy.special  # noqa: F401  # For the bound on recall. It takes as long as the last match.
-    return {name: future.result() for name, future in matching.items()}, rejected
+    matching, rejected = read_entries(methods, read, keep_going)
+    import scipy.special  # noqa: F401  # For the bound on recall. It takes as long as the last match.
+
+    return {name: matched() for name, matched in matching.items()}, rejected
 
 
 def _class_codes(truth: BoxSet, chosen: Sequence[object]) -> list[int] | None:
@@ -156,7 +150,7 @@ def _kept(found: BoxSet, counts: Bools, turns: Ints, partner: Ints, is_within_ca
         found.confidence[rows],
         partner,
         is_within_cap[rows],
-        np.split(turns[stable_order(class_[turns])], np.bincount(class_).cumsum()[:-1]),
+        [turns[of_class] for of_class in rows_by_code(class_[turns])],
         found.boxes.astype(np.float32).take(rows, axis=0) if found.masks is None else None,
         found.has_outlines,
     )

@@ -1,7 +1,7 @@
 """The gallery: the worst misses and false alarms are chosen from the counts, and drawn on request."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice, product, zip_longest
 from typing import Literal, NamedTuple, Self, TypeVar
@@ -16,7 +16,7 @@ from betastar.counting.images.image import Job, Truth
 from betastar.counting.images.legend import Legend
 from betastar.counting.images.matching import Matching
 from betastar.model.counts.closeups import Closeup, MethodView, PixelOutcome, Window
-from betastar.model.counts.table import CountTable, CountTables
+from betastar.model.counts.table import CountTable
 from betastar.model.counts.targets import Targets
 from betastar.progress import tracked
 from betastar.readers.images.pixels import read_photograph
@@ -46,13 +46,13 @@ class Gallery:
         legend: Legend,
         matching: Matching,
         labels: Array | None,
-        tables: CountTables,
+        targets: Targets,
+        tables: Mapping[str, CountTable],
         jobs: Iterable[Job],
     ) -> None:
         """`labels` has the value of each class in the masks, if they are read by class."""
-        assert tables.targets is not None
         self.legend, self.matching, self.labels = legend, matching, labels
-        self.targets, self.class_names = tables.targets, tables["defect"].classes
+        self.targets, self.class_names = targets, tables["defect"].classes
         self.errors = _worst_errors(self.targets, tables["defect"], tables["pixel"])
         wanted = {error.case for error in self.errors}
         self.jobs = {case: job for case, job in enumerate(jobs) if case in wanted}

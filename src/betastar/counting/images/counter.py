@@ -165,7 +165,7 @@ class ImageCounter:
             )
             for unit, cells in counted.units(labels).items()
         }
-        gallery = Gallery(self.legend, matching, labels, CountTables(tables, defects), jobs())
+        gallery = Gallery(self.legend, matching, labels, defects, tables, jobs())
         blobs = FalseBlobs(self.legend, matching, labels, tables["defect"], jobs())
         listed = partial(blobs.listed, self.workers)
         return CountTables(tables, replace(defects, closeups=gallery.closeups, false_alarms=listed), notes)

@@ -21,8 +21,9 @@ def join_classes(
     wanted, found = truth.classes, _from_first_class(truth, found, image, names, options)
     known, given = _class_keys(truth, found)
     places = places_among(known, given)
-    if not (is_unknown := places[found.class_] < 0).any():
-        return wanted, places[found.class_]
+    class_ = places[found.class_]
+    if not (is_unknown := class_ < 0).any():
+        return wanted, class_
     row = int(is_unknown.argmax())
 
     def cause() -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import TypeGuard
 
@@ -70,9 +69,8 @@ class BoxReader:
 
     def _records(self, source: object, name: str, *, is_truth: bool) -> BoxSet:
         read = coco.read_truth if is_truth else coco.read_predictions
-        needs_boxes = self._options.shape == "box"
-        if isinstance(source, str | PathLike):
-            encoding = self._options.encoding
+        needs_boxes, encoding = self._options.shape == "box", self._options.encoding
+        if is_path(source):
             if is_truth:
                 return read(coco.read_file(source, encoding), place_of(source), needs_boxes=needs_boxes)
             return coco.stream_predictions(source, encoding, needs_boxes=needs_boxes)
@@ -165,7 +163,7 @@ def named_methods(given: object) -> dict[str, object]:
 
 
 def _as_folder(source: object) -> Path | None:
-    return Path(source) if isinstance(source, str | PathLike) and Path(source).is_dir() else None
+    return Path(source) if is_path(source) and Path(source).is_dir() else None
 
 
 def _is_coco(given: object) -> TypeGuard[coco.InMemory]:
