@@ -58,7 +58,7 @@ def winner(rng, images, most=10, correlation=0.5, methods=1, step=None, **rule):
 
     names, cases = tuple(map(str, range(methods))), list(map(str, range(images)))
     objects = DetectionSet(names, {"object": [detections() for _ in names]}, cases, "image")
-    found = rank_detections(objects, betastar.ThresholdRule.of("boxes", **rule), RankOptions(), hardest=0)
+    found = rank_detections(objects, betastar.ThresholdRule.of("boxes", **rule), RankOptions(hardest=0))
     point = max((scorer.operating_point for scorer in found.scorers), key=lambda at: at.recall_lower_bound)
     return point, norm.sf(point.threshold - SEPARATION)
 

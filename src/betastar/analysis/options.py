@@ -36,6 +36,7 @@ class RankOptions:
     confidence: float = 0.95
     require_recall: float | None = None
     require_false_alarm_rate: float | None = None
+    hardest: int = 5
     resampler: "Resampler | None" = None
     """Made of `resamples`, `seed` and `confidence`. Copies of the options share it, and so its draws."""
 
@@ -48,6 +49,8 @@ class RankOptions:
         _check_resampling(self.resamples, self.seed, self.confidence)
         _check_required("require_recall", self.require_recall, 0.97)
         _check_required("require_false_alarm_rate", self.require_false_alarm_rate, 0.02)
+        if self.hardest < 0:
+            raise InputError(f"{option('hardest')} is {self.hardest}. Give a whole number from 0 up.")
         if self.resamples is not None and self.resampler is None:
             from betastar.analysis.resampling.resampler import Resampler
 

@@ -11,22 +11,9 @@ import numpy as np
 
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
-from betastar.api.thresholds import (
-    Saved,
-    as_texts,
-    check_hardest,
-    completed,
-    rank_detections,
-    saved_thresholds,
-    threshold_rule,
-)
+from betastar.api.thresholds import Saved, as_texts, completed, rank_detections, threshold_rule
 from betastar.counting.boxes import box_detections
-from betastar.model.arguments import (
-    FilePath,
-    Values,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import FilePath, Values, several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.thresholds import ByHand, Choose, Counting
@@ -113,12 +100,10 @@ def rank_boxes(
     >>> rank_boxes(truth, [{"boxes": [[1, 0, 9, 9]], "scores": [0.8]}]).scorers[0].max_recall
     0.5
     """
-    check_hardest(hardest)
-    saved = saved_thresholds(thresholds)
     asked = Counting(
         pos_label=as_texts(pos_label), shape=shape, min_iou=min_iou, average=average, each_class=each_class
     )
-    counting = completed(asked, saved, "boxes")
+    counting, saved = completed(asked, thresholds, "boxes")
     reading = BoxOptions(
         class_names=class_names,
         box_format=box_format,
@@ -152,9 +137,10 @@ def rank_boxes(
         recall_share=recall_share,
         scores=scores,
         roc=roc,
+        hardest=hardest,
     )
     # The thresholds keep the defaults too. An average changes nothing that is counted.
     counting = replace(counting, shape=reading.shape, min_iou=reading.min_iou, average=None)
     rule = threshold_rule("boxes", counting, ranking, choose, min_recall, threshold, saved)
     found, rejected = box_detections(truth, predictions, reading)
-    return replace(rank_detections(found, rule, ranking, hardest, name_of_set(truth)), rejected=rejected)
+    return replace(rank_detections(found, rule, ranking, name_of_set(truth)), rejected=rejected)

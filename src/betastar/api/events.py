@@ -9,24 +9,10 @@ import numpy as np
 
 from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
-from betastar.api.thresholds import (
-    Saved,
-    as_texts,
-    check_hardest,
-    completed,
-    rank_detections,
-    saved_thresholds,
-    threshold_rule,
-)
+from betastar.api.thresholds import Saved, as_texts, completed, rank_detections, threshold_rule
 from betastar.counting.events import event_detections
 from betastar.errors import InputError
-from betastar.model.arguments import (
-    ByMethod,
-    Column,
-    Table,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import ByMethod, Column, Table, several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.thresholds import ByHand, Choose, Counting
@@ -119,8 +105,6 @@ def rank_events(
             "Time has no good parts to count, so events have no false-alarm rate. "
             f"Leave out {option('require_false_alarm_rate')}, and see the false alarms for each unit of time."
         )
-    check_hardest(hardest)
-    saved = saved_thresholds(thresholds)
     asked = Counting(
         pos_label=as_texts(pos_label),
         neg_label=as_texts(neg_label),
@@ -130,7 +114,7 @@ def rank_events(
         lower_is_positive=lower_is_positive,
         alarm_size=alarm_size,
     )
-    counting = completed(asked, saved, "events")
+    counting, saved = completed(asked, thresholds, "events")
     reading = SeriesOptions(
         time=time,
         series=series,
@@ -162,8 +146,9 @@ def rank_events(
         recall_share=recall_share,
         scores=scores,
         roc=roc,
+        hardest=hardest,
     )
     rule = threshold_rule("events", counting, ranking, choose, min_recall, threshold, saved)
     series_read = read_series(y_true, y_score, reading)
     found = event_detections(series_read, rule, counting.alarm_size, bool(resamples))
-    return rank_detections(found, rule, ranking, hardest, name_of_set(truth_file, y_score))
+    return rank_detections(found, rule, ranking, name_of_set(truth_file, y_score))

@@ -13,13 +13,7 @@ from betastar.analysis.options import RankOptions
 from betastar.api.parameters import IGNORED_LABEL, documented
 from betastar.api.returns import LeaderboardOrGroups, VerdictOrStudy
 from betastar.counting.labels import label_table, table_of
-from betastar.model.arguments import (
-    ByMethod,
-    Column,
-    Table,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import ByMethod, Column, Table, several, whole_seed
 from betastar.model.averaging import leaderboards
 from betastar.model.counts.table import Average, Empty
 from betastar.readers.cases import read_labels
@@ -81,9 +75,8 @@ def count_labels(
         average=average,
         each_class=each_class,
     )
-    return cast(
-        LeaderboardOrGroups, leaderboards(label_table(y_true, y_pred, reading), average, empty, each_class)
-    )
+    table = label_table(y_true, y_pred, reading)
+    return cast(LeaderboardOrGroups, leaderboards(table, average, empty, each_class))
 
 
 @documented(y_pred=PREDICTED, ignore=IGNORED_LABEL)

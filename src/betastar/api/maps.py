@@ -13,27 +13,13 @@ from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import is_judged
 from betastar.api.masks import CLASS_NAMES
 from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, documented
-from betastar.api.thresholds import (
-    Saved,
-    as_texts,
-    check_hardest,
-    completed,
-    rank_source,
-    saved_thresholds,
-    threshold_rule,
-)
+from betastar.api.thresholds import Saved, as_texts, completed, rank_source, threshold_rule
 from betastar.counting.images.counter import UNITS, ImageCounter, ImageOptions
 from betastar.counting.images.matching import MatchRule
 from betastar.counting.maps import MapSource
 from betastar.counting.maps.sweeps import MapReader
 from betastar.errors import InputError
-from betastar.model.arguments import (
-    Column,
-    Images,
-    check_share,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import Column, Images, check_share, several, whole_seed
 from betastar.model.averaging import MEANS_OF_CLASSES
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
@@ -108,8 +94,6 @@ def rank_maps(
         match = "iou"
     if recall_of is not None and threshold is None and thresholds is None and require_recall is None:
         choose = choose or "recall"
-    check_hardest(hardest)
-    saved = saved_thresholds(thresholds)
     asked = Counting(
         positive=_value_texts(positive),
         ignore=_value_texts(ignore),
@@ -122,7 +106,7 @@ def rank_maps(
         min_area=min_area,
         alarm_size=alarm_size,
     )
-    counting = completed(asked, saved, "maps")
+    counting, saved = completed(asked, thresholds, "maps")
     reading = ImageOptions(
         positive=counting.positive,
         ignore=counting.ignore,
@@ -155,6 +139,7 @@ def rank_maps(
         recall_share=recall_share,
         scores=scores,
         roc=roc,
+        hardest=hardest,
     )
     # The thresholds keep the defaults too.
     overlap = reading.min_iou if reading.match == "iou" else None
@@ -167,7 +152,7 @@ def rank_maps(
     has_image_thresholds = not (recall_of or is_judged(ranking) or _aims_at_recall(rule))
     counter = ImageCounter.of(truth, predictions, reading)
     source = MapSource(counter, MapReader(rule, counting.resize), unit, has_image_thresholds, max_fpr)
-    return replace(rank_source(source, rule, ranking, hardest, name_of_set(truth)), max_fpr=max_fpr)
+    return replace(rank_source(source, rule, ranking, name_of_set(truth)), max_fpr=max_fpr)
 
 
 def _value_texts(values: Value | Iterable[Value]) -> tuple[str, ...]:

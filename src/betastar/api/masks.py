@@ -16,12 +16,7 @@ from betastar.api.parameters import BY_FOLDER, CLUSTER_OF_IMAGES, Parameter, doc
 from betastar.counting.images.counter import ImageOptions
 from betastar.counting.images.matching import MatchRule
 from betastar.counting.masks import mask_tables
-from betastar.model.arguments import (
-    Column,
-    Images,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import Column, Images, several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.units import UnitRanking
 from betastar.readers.images.colours import Value

@@ -12,25 +12,10 @@ import numpy as np
 from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import is_judged
 from betastar.api.parameters import IGNORED_LABEL, documented
-from betastar.api.thresholds import (
-    Saved,
-    as_texts,
-    check_hardest,
-    completed,
-    rank_source,
-    saved_thresholds,
-    threshold_rule,
-)
+from betastar.api.thresholds import Saved, as_texts, completed, rank_source, threshold_rule
 from betastar.core.thresholds.binomial import positives_needed
 from betastar.counting.scores import ScoreSource
-from betastar.model.arguments import (
-    ByMethod,
-    Column,
-    Table,
-    check_share,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import ByMethod, Column, Table, check_share, several, whole_seed
 from betastar.model.averaging import group_boards
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
@@ -92,8 +77,6 @@ def rank_scores(
     >>> found.scorers[0].operating_point
     OperatingPoint(threshold=0.3, comparison='>=', tp=4, fp=3, fn=0, tn=2)
     """
-    check_hardest(hardest)
-    saved = saved_thresholds(thresholds)
     asked = Counting(
         pos_label=as_texts(pos_label),
         neg_label=as_texts(neg_label),
@@ -104,7 +87,7 @@ def rank_scores(
         average=average,
         each_class=each_class,
     )
-    counting = completed(asked, saved, "scores")
+    counting, saved = completed(asked, thresholds, "scores")
     reading = CaseOptions(
         pos_label=counting.pos_label,
         neg_label=counting.neg_label,
@@ -139,6 +122,7 @@ def rank_scores(
         recall_share=recall_share,
         scores=scores,
         roc=roc,
+        hardest=hardest,
     )
     rule = threshold_rule("scores", counting, ranking, choose, min_recall, threshold, saved)
     check_share(option("max_fpr"), max_fpr)
@@ -148,7 +132,7 @@ def rank_scores(
     cases = read_scores(y_true, y_score, reading)
     boards = partial(group_boards, average=ranking.average, empty=empty, each_class=ranking.each_class)
     source = ScoreSource(cases, rule, max_fpr, boards, keeps_all=is_judged(ranking))
-    found = rank_source(source, rule, ranking, hardest, name_of_set(truth_file, y_score))
+    found = rank_source(source, rule, ranking, name_of_set(truth_file, y_score))
     return replace(
         found,
         max_fpr=max_fpr,

@@ -14,13 +14,7 @@ from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
 from betastar.api.returns import VerdictOrStudy
 from betastar.counting.sets import set_table
-from betastar.model.arguments import (
-    ByMethod,
-    Column,
-    Table,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import ByMethod, Column, Table, several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.readers.cases import CaseOptions
 from betastar.readers.sets import read_sets

@@ -13,13 +13,7 @@ from betastar.analysis.options import RankOptions
 from betastar.api.parameters import Parameter, documented
 from betastar.api.returns import VerdictOrStudy
 from betastar.counting.spans import span_table
-from betastar.model.arguments import (
-    ByMethod,
-    Column,
-    FilePath,
-    several,
-    whole_seed,
-)
+from betastar.model.arguments import ByMethod, Column, FilePath, several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.readers.spans import read_spans
 from betastar.readers.spans.options import SpanOptions
@@ -115,7 +109,5 @@ def rank_spans(
         scores=scores,
     )
     text = read_spans(y_true, y_pred, reading)
-    return cast(
-        VerdictOrStudy,
-        replace(analyse(span_table(text, pos_label, cluster), ranking), rejected=text.rejected),
-    )
+    table = span_table(text, pos_label, cluster)
+    return cast(VerdictOrStudy, replace(analyse(table, ranking), rejected=text.rejected))

@@ -30,12 +30,7 @@ from betastar.words import listed, quoted
 Saved = Thresholds | ScoreRanking | FilePath | None
 
 
-def check_hardest(hardest: int) -> None:
-    if hardest < 0:
-        raise InputError(f"{option('hardest')} is {hardest}. Give a whole number from 0 up.")
-
-
-def saved_thresholds(thresholds: Saved) -> Thresholds | None:
+def _loaded(thresholds: Saved) -> Thresholds | None:
     if isinstance(thresholds, str | PathLike):
         from betastar.readers.thresholds import read_thresholds
 
@@ -55,10 +50,11 @@ def as_texts(labels: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(texts))
 
 
-def completed(asked: Counting, saved: Thresholds | None, command: str) -> Counting:
+def completed(asked: Counting, thresholds: Saved, command: str) -> tuple[Counting, Thresholds | None]:
     """Saved thresholds bring the options that they were set with. One that differs from theirs is refused."""
+    saved = _loaded(thresholds)
     if saved is None or saved.counting is None or saved.command != command:
-        return asked
+        return asked, saved
     counting = saved.counting
     if asked.average or asked.each_class:
         # Classes may be combined in another way than they were: one threshold for all holds for each, say.
@@ -73,7 +69,7 @@ def completed(asked: Counting, saved: Thresholds | None, command: str) -> Counti
                 f"{saved.place}: they were set {before}, so they do not hold with {option(keyword, now)}. "
                 "Leave that out, to count by the same rules, or choose them again with it."
             )
-    return counting
+    return counting, saved
 
 
 def threshold_rule(
@@ -101,9 +97,7 @@ def threshold_rule(
     )
 
 
-def rank_source(
-    source: Source, rule: ThresholdRule, options: RankOptions, hardest: int, name: str
-) -> ScoreRanking:
+def rank_source(source: Source, rule: ThresholdRule, options: RankOptions, name: str) -> ScoreRanking:
     """Set each method's threshold, rank the methods there, and hold them against any requirement."""
     chosen_here, terms = _chosen_here(source, rule), source.terms
     if rule.saved and chosen_here and is_judged(options):
@@ -112,7 +106,7 @@ def rank_source(
             f"so they cannot prove it. Test on other cases. Or leave out {option('thresholds')}, and "
             f"{option('require_recall')} chooses a threshold that these can promise."
         )
-    scorers, tally = count_scorers(source, rule, hardest, chosen_here)
+    scorers, tally = count_scorers(source, rule, options.hardest, chosen_here)
     ranking: Verdict | Study | UnitRanking
     if isinstance(tally, CountTables):
         ranking = analyse_units(tally, options)
@@ -132,10 +126,10 @@ def rank_source(
 
 
 def rank_detections(
-    found: DetectionSet, rule: ThresholdRule, ranking: RankOptions, hardest: int = 5, name: str = ""
+    found: DetectionSet, rule: ThresholdRule, ranking: RankOptions, name: str = ""
 ) -> ScoreRanking:
     source = DetectionSource(found, rule, ranking.each_class)
-    return rank_source(source, rule, ranking, hardest, name or found.source)
+    return rank_source(source, rule, ranking, name or found.source)
 
 
 def _chosen_here(source: Source, rule: ThresholdRule) -> tuple[str, ...]:

@@ -9,15 +9,7 @@ from betastar.core.arrays import Bools, Floats
 from betastar.model.results.study import Study
 from betastar.model.results.verdict import Bootstrap, Leads, Verdict
 from betastar.spelling import option
-from betastar.views.document import (
-    Column,
-    Document,
-    Fields,
-    TableBlock,
-    details,
-    joined,
-    paragraph,
-)
+from betastar.views.document import Column, Document, Fields, TableBlock, details, joined, paragraph
 from betastar.views.results.columns import method_column
 from betastar.views.results.sentences import case_noun, score_name
 from betastar.words import counted, exact_percent, percent, phrase, plural, rough, some, span
