@@ -142,7 +142,7 @@ def rank_maps(
         hardest=hardest,
     )
     # The thresholds keep the defaults too.
-    overlap = reading.min_iou if reading.match == "iou" else None
+    overlap = reading.min_iou if reading.match == "iou" else min_iou
     counting = replace(counting, match=reading.match, min_iou=overlap, min_area=reading.min_area)
     rule = threshold_rule("maps", counting, ranking, choose, min_recall, threshold, saved)
     _check(rule, recall_of, average)

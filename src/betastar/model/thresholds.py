@@ -82,7 +82,9 @@ class Counting:
         """
         settings: dict[str, Setting] = {}
         for keyword, value in vars(self).items():
-            if isinstance(value, np.generic):
+            if getattr(Counting, keyword) is False:  # A switch, which may have been given as 1.
+                value = bool(value)
+            elif isinstance(value, np.generic):
                 value = value.item()
             if value is not None and value is not False and value != ():
                 settings[keyword] = list(value) if isinstance(value, tuple) else value

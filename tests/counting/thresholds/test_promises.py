@@ -159,6 +159,8 @@ def test_a_recall_is_bounded_by_the_hits_that_were_asked_for():
     [
         (boxes, {"min_iou": 0.9}, {"min_iou": 0.5}),
         (maps, {"min_iou": 0.6}, {"match": "cover"}),
+        (maps, {"match": "touch", "min_iou": 0.1}, {"match": "cover"}),
+        (scores, {"lower_is_positive": 1, "each_class": 0}, {"pos_label": 0}),
         (maps, {"min_area": 3}, {"min_area": 0}),
         (maps, {"lower_is_positive": True, "alarm_size": 3}, {"alarm_size": 4}),
         (scores, {"pos_label": 0}, {"pos_label": 1}),
