@@ -1,6 +1,7 @@
 """Bounds on recall, thresholds that can be promised, and what a thresholds file holds a proof to."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -312,3 +313,12 @@ def test_resamples_of_groups_show_without_details():
     assert alone and f"there is a clear winner in {alone} of 13 groups." in said(many)
     in_units = events(0, by=np.arange(1600) // 800, resamples=20)
     assert "in none of 2 groups by event and in none of 2 groups by point." in said(in_units)
+
+
+@pytest.mark.parametrize(
+    ("source", "cut"), [(scores, {"by": np.arange(240) // 120}), (boxes, {"each_class": True})]
+)
+def test_thresholds_without_fingerprints_are_doubted_on_the_parts_of_their_own_cases(source, cut):
+    old = replace(source(0, min_recall=0.9).thresholds, counting=None, fingerprints={})
+    same, new = (said(source(seed, thresholds=old, require_recall=0.5, **cut)) for seed in (0, 1))
+    assert "The counts are exactly those" in same and "The counts are exactly those" not in new

@@ -11,7 +11,7 @@ from betastar.model.results.scorer import Scorer
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.results.study import Study, verdicts_of
 from betastar.model.results.verdict import Verdict
-from betastar.model.thresholds import Aim, Thresholds
+from betastar.model.thresholds import Aim, Threshold, Thresholds
 from betastar.spelling import option
 from betastar.views.document import joined
 from betastar.views.results import significance
@@ -137,13 +137,11 @@ def caveats(result: ScoreRanking) -> list[str]:
     scorers = [scorer for scorer in result.scorers if scorer.curve.positives]
     saved, said = result.rule.saved, []
     # A fingerprint knows only a whole set, and a file of version 1 has none.
-    if saved and saved.aim and scorers and not result.chosen_here:
-        before = [entry.counts for entry in saved.entries]
-        if all(scorer.counts.get(saved.unit) in before for scorer in scorers):
-            said.append(
-                "The counts are exactly those at which the thresholds were chosen. If these are the same "
-                "cases, this proves nothing new, and no confidence that is stated here holds."
-            )
+    if saved and saved.aim and scorers and not result.chosen_here and _repeats_counts(result, saved):
+        said.append(
+            "The counts are exactly those at which the thresholds were chosen. If these are the same "
+            "cases, this proves nothing new, and no confidence that is stated here holds."
+        )
     if saved and result.requirement:
         said += _unproved_thresholds(result, saved)
     if result.rule.aim is None and (names := _silent_everywhere(scorers)):
@@ -160,6 +158,22 @@ def caveats(result: ScoreRanking) -> list[str]:
             "Matching by IoU makes those bounds weak. Thresholds applied to new parts get tight ones."
         )
     return said
+
+
+def _repeats_counts(result: ScoreRanking, saved: Thresholds) -> bool:
+    """The groups or classes that share a saved threshold are added up."""
+
+    def entry_of(scorer: Scorer) -> Threshold:
+        return saved.of(scorer.method, scorer.group, result.rule.counting.each_class)
+
+    same = [
+        before == sum(scorer.counts.get(saved.unit, {}).get(key, 0) for scorer in sharers)
+        for sharers in group_by(
+            result.scorers, lambda scorer: (scorer.method, label(entry_of(scorer).group))
+        ).values()
+        for key, before in entry_of(sharers[0]).counts.items()
+    ]
+    return bool(same) and all(same)
 
 
 def _unproved_thresholds(result: ScoreRanking, saved: Thresholds) -> list[str]:
