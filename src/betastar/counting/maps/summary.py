@@ -9,7 +9,7 @@ import numpy as np
 
 from betastar.core.arrays import Array, Floats, Ints
 from betastar.core.threads import Started
-from betastar.core.thresholds.choosing import best_steps, strictest
+from betastar.core.thresholds.choosing import best_of_sweep, strictest
 from betastar.core.thresholds.sweep import Positives, Sweep, rising_order
 from betastar.counting.images.matching import Matching
 from betastar.counting.maps.sweeps import Map, MapReader, Peaks, first_reading, second_reading
@@ -97,8 +97,7 @@ def _thinned(pixel: Sweep, aim: Aim | None) -> Sweep:
     spread = np.linspace(0, len(pixel) - 1, LEVELS).round().astype(int)
     kept = [spread, evenly(pixel.tp, LEVELS // 2), evenly(pixel.fp, LEVELS // 2)]
     if aim:
-        is_best = best_steps(pixel.tp, pixel.fp, pixel.positives, aim.min_recall, aim.beta)
-        kept.append(strictest(is_best)[None])
+        kept.append(strictest(best_of_sweep(pixel, aim.min_recall, aim.beta))[None])
     return pixel.at(np.unique(np.concatenate(kept)))
 
 

@@ -123,16 +123,13 @@ class DetectionSource:
         count = len(self.groups) * classes
         if count == 1:
             return [Rows(slice(None), slice(None))]
-        # Short numbers sort much faster.
-        first_part = np.zeros(self.cases, np.min_scalar_type(count))
+        first_part = np.zeros(self.cases, np.int32)
         for group, (_, cases) in enumerate(self.groups):
             first_part[cases] = group * classes
 
         def split(items: Items) -> list[Ints]:
             part = first_part[items.case]
-            if self.by_class:
-                part += items.classes().astype(part.dtype)
-            return rows_by_code(part, count)
+            return rows_by_code(part + items.classes() if self.by_class else part, count)
 
         return list(map(Rows, split(detections.positives), split(detections.alarms)))
 
