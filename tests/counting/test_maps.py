@@ -1,6 +1,9 @@
 import json
 from contextlib import nullcontext
+from contextvars import ContextVar
+from threading import Barrier
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import naive_masks
 import numpy as np
@@ -11,6 +14,7 @@ from pytest import approx
 from sklearn.metrics import average_precision_score, f1_score, fbeta_score, roc_auc_score
 
 from betastar import InputError, rank_maps, render
+from betastar.core import threads
 from betastar.core.thresholds.choosing import best_steps, strictest
 from betastar.counting.maps import sweeps
 from betastar.readers.images.rasters import pillow
@@ -237,3 +241,41 @@ def test_damaged_metadata_is_passed_over_in_every_thread(monkeypatch, tmp_path):
     Image.fromarray(scores[1]).save(tmp_path / "map.png", exif=b"Exif\0\0II*\0\x08\0\0\0\x05\0\x01")
     (found,) = rank_maps([truth[1]], {"mine": [tmp_path / "map.png"]}).scorers
     assert found.pixel_auroc == approx(roc_auc_score(truth[1].ravel(), scores[1].ravel()))
+
+
+@pytest.fixture
+def use_threads(monkeypatch):
+    monkeypatch.setattr(threads, "WORTH_THREADS", 1)
+    return lambda count: monkeypatch.setattr(threads, "_threads", ContextVar("threads", default=count))
+
+
+def test_more_threads_hold_no_more_maps(use_threads, monkeypatch):
+    truth, scores = (np.tile(images, (4, 1, 1)) for images in made("float32"))
+    monkeypatch.setattr(sweeps, "CHUNK", 4 * truth[0].size)
+    monkeypatch.setattr(sweeps, "CHUNK_PER_POSITIVE", 0)
+    counting = Mock(wraps=sweeps._count_good_pixels)
+    monkeypatch.setattr(sweeps, "_count_good_pixels", counting)
+    for count in (2, 4):
+        use_threads(count)
+        rank_maps(truth, {"mine": scores})
+        assert count * len(counting.call_args.args[1]) == 8
+
+
+def test_an_interruption_does_not_wait_for_the_maps_of_other_threads(use_threads, monkeypatch):
+    use_threads(2)
+    truth, scores = made("float32")
+    rising, both_read, read = sweeps.MapReader.rising, Barrier(2, timeout=10), []
+
+    def interrupted(reader, source, image):
+        read.append(source.place)
+        if len(read) <= 2:
+            both_read.wait()
+        if source.place == "mine[0]":
+            raise KeyboardInterrupt
+        threads._is_given_up.get().wait(10)
+        return rising(reader, source, image)
+
+    monkeypatch.setattr(sweeps.MapReader, "rising", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        rank_maps(truth, {"mine": scores})
+    assert sorted(read) == ["mine[0]", "mine[1]"]

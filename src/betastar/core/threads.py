@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ WORTH_THREADS = 100_000
 THREADS = min(os.cpu_count() or 1, 4)
 
 _threads = ContextVar("threads", default=THREADS)
+_is_given_up = ContextVar[Event | None]("is_given_up", default=None)
 
 
 def threads() -> int:
@@ -36,8 +38,19 @@ def mapped(work: Callable[[Item], Out], items: Sequence[Item], size: int) -> lis
     """`map`, where each item holds `size` values. The first item that fails is the one that raises."""
     if size < WORTH_THREADS or len(items) < 2 or threads() == 1:
         return list(map(work, items))
-    with _pool() as pool:
-        return list(pool.map(work, items))
+    is_given_up = Event()
+    with _pool(is_given_up) as pool:
+        try:
+            return list(pool.map(work, items))
+        finally:
+            is_given_up.set()
+
+
+def stop_if_given_up() -> None:
+    """For long work within `mapped`, which Ctrl-C or another item's error would otherwise wait for."""
+    is_given_up = _is_given_up.get()
+    if is_given_up and is_given_up.is_set():
+        raise InterruptedError
 
 
 class Started(Generic[Out]):
@@ -59,7 +72,11 @@ class Started(Generic[Out]):
         return self._done
 
 
-def _pool() -> "Executor":
+def _pool(is_given_up: Event | None = None) -> "Executor":
     from concurrent.futures import ThreadPoolExecutor
 
-    return ThreadPoolExecutor(threads(), initializer=_threads.set, initargs=(1,))
+    def prepare() -> None:
+        _threads.set(1)
+        _is_given_up.set(is_given_up)
+
+    return ThreadPoolExecutor(threads(), initializer=prepare)

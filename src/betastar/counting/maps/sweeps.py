@@ -1,7 +1,7 @@
-"""Exact counts over every pixel of one method's maps, in two readings that never hold all the pixels.
+"""Exact counts over every pixel of one method's maps, in two readings.
 
-The first keeps the scores inside the defects. The second counts the good pixels that reach each of those.
-Higher scores are positive throughout.
+The first keeps the scores inside the defects. The second counts the good pixels that reach each of those,
+in chunks, so that memory goes by the marked pixels. Higher scores are positive throughout.
 """
 
 import math
@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from betastar.core.arrays import Array, Bools, Ints
-from betastar.core.threads import mapped, threads
+from betastar.core.threads import mapped, stop_if_given_up, threads
 from betastar.core.thresholds.reaching import reaching_unsorted
 from betastar.core.thresholds.sweep import Positives, Sweep
 from betastar.counting.images.image import Truth
@@ -26,6 +26,8 @@ CHUNK = 1 << 21
 """About so many pixels are sorted together."""
 CHUNK_PER_POSITIVE = 20
 """Every positive score is placed in each chunk, so time stays linear only if chunks grow with those."""
+_MOST_HELD = 2
+"""More threads than this share the room of so many chunks."""
 _SAMPLED_EVERY = 257
 
 
@@ -119,7 +121,8 @@ def second_reading(
 ) -> tuple[Sweep, int]:
     """The sweep by pixel, and how many good pixels reach `cut`."""
     pixels, thresholds = _pixels(maps), positives.scores
-    rounds = math.ceil(pixels / max(CHUNK, CHUNK_PER_POSITIVE * len(thresholds)) / threads())
+    at_once = max(CHUNK, CHUNK_PER_POSITIVE * len(thresholds)) * min(threads(), _MOST_HELD)
+    rounds = math.ceil(pixels / at_once)
     chunks = min(rounds * threads(), len(maps))
     counts, lock = np.zeros((2, len(thresholds)), np.int64), Lock()
 
@@ -150,6 +153,7 @@ def _count_good_pixels(
     room = np.empty(_pixels(maps) + 2 * len(thresholds), thresholds.dtype)
     filled, fillers, reach_cut = 0, 0, 0
     for source, truth in maps:
+        stop_if_given_up()
         scores = reader.rising(source, truth).ravel()
         is_counted, marked = truth.is_counted(), truth.defects.runs.positions()
         sample = scores[::_SAMPLED_EVERY]
