@@ -30,9 +30,8 @@ def table_of(cases: Cases[Labels]) -> CountTable:
     names = () if options.is_binary else classes.names
     outcomes: Outcomes
     if options.is_binary:
-        outcomes = CaseLabels(
-            true.flags(1, len(truth)), [labels.flags(1, len(truth)) for labels in predicted]
-        )
+        true_flags, *flags = (labels.flags(1, len(truth)) for labels in (true, *predicted))
+        outcomes = CaseLabels(true_flags, flags)
     else:
         if any(labels.classes.max(initial=0) > len(names) for labels in predicted):
             names += (NO_CLASS,)

@@ -167,10 +167,8 @@ def count_image(legend: Legend, matching: Matching, job: Job) -> CountedImage:
         hit_pixels[:, method] = np.bincount(cells, compared.hit_pixels, len(labels))
         false_pixels[:, method] = np.bincount(cells, compared.false_pixels, len(labels))
         false_alarms[:, method] = np.bincount(cells, compared.false_alarms, len(labels))
-    defect_cells, required = (
-        cells_of(defects.values, len(defects)),
-        np.flatnonzero(matching.requires(defects)),
-    )
+    defect_cells = cells_of(defects.values, len(defects))
+    required = np.flatnonzero(matching.requires(defects))
     counts = ImageCounts(
         pixels=np.array([truth.counted]),
         depth=np.array([sum(truth.shape[2:])]),

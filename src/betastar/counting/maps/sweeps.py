@@ -48,11 +48,8 @@ class MapReader:
     def scores(self, source: ImageSource, truth: Truth) -> Array:
         """As they were saved, on the truth's grid."""
         scores = read_map(source, truth.shape if self.resize else None)
-        if scores.shape != truth.shape:
-            answers = [] if self.resize else [Answer({"resize": True}, "scale each map to its truth")]
-            check_size(
-                source.place, scores.shape, truth.place, truth.shape, "Save both at one size.", *answers
-            )
+        answers = [] if self.resize else [Answer({"resize": True}, "scale each map to its truth")]
+        check_size(source.place, scores.shape, truth.place, truth.shape, "Save both at one size.", *answers)
         return scores if self.dtype is None else scores.astype(self.dtype, copy=False)
 
     def rising(self, source: ImageSource, truth: Truth) -> Array:
