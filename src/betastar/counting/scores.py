@@ -24,7 +24,7 @@ from betastar.model.counts.table import CountTable
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.scored import Findings, Items, Measure, ScoredUnit, Tally, Terms
-from betastar.model.thresholds import Threshold, ThresholdRule
+from betastar.model.thresholds import Aim, Threshold, ThresholdRule
 from betastar.readers.cases.scores import ScoredCases, Task
 
 BoardsOf = Callable[[CountTable], Iterator[GroupBoard]]
@@ -57,7 +57,7 @@ class ScoreSource:
             # A requirement's rate is that of whole cases, which this must not be taken for.
             self.terms = replace(self.terms, negative="negative label", rate="Rate by label")
 
-    def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]:
+    def count(self, thresholds: Sequence[Threshold], aim: Aim | None) -> tuple[Tally, Sequence[Findings]]:
         flags = [
             self.rule.flags(task.scores[method], entry.threshold)
             for (task, method), entry in zip(self.rows, thresholds, strict=True)
@@ -68,11 +68,11 @@ class ScoreSource:
         def findings(index: int) -> Findings:
             return self._findings(*self.rows[index], self.units[index].sweep, flags[index])
 
-        boards = ((task.key, self._board(task, by_task.get(id(task), []))) for task in self.tasks)
+        boards = ((task.key, self._board(task, by_task.get(id(task), []), aim)) for task in self.tasks)
         tally = assemble(boards, self.source, self.notes)
         has_same_methods = len({tuple(task.scores) for task in self.counted}) == 1
         if isinstance(tally, Groups) and has_same_methods:
-            tally = replace(tally, table=self._table(self.counted, list(by_task.values())))
+            tally = replace(tally, table=self._table(self.counted, list(by_task.values()), aim))
         return tally, mapped(findings, range(len(self.rows)), self.cases)
 
     def fingerprints(self) -> Mapping[str, str]:
@@ -93,12 +93,12 @@ class ScoreSource:
         sweep = Sweep.of(task.truth, self.rule.rising(task.scores[method]))
         return ScoredUnit(method, task.key, sweep, partial(_steps, [task], self.rule, method), clusters)
 
-    def _board(self, task: Task, flags: Sequence[Bools]) -> Leaderboard | str:
+    def _board(self, task: Task, flags: Sequence[Bools], aim: Aim | None) -> Leaderboard | str:
         if not task.scores:
             return "No column holds scores for this class."
         if not task.truth.any():
             return "No case is positive, so recall is undefined."
-        table = replace(self._table([task], [flags]), groups=())
+        table = replace(self._table([task], [flags], aim), groups=())
         # As the board of a class, it tells a study that the other classes share its cases.
         return next(self.boards(replace(table, classes=("positive",)) if self.by_class else table))[1]
 
@@ -119,7 +119,7 @@ class ScoreSource:
             auroc=areas[0],
         )
 
-    def _table(self, tasks: Sequence[Task], flags: Sequence[Sequence[Bools]]) -> CountTable:
+    def _table(self, tasks: Sequence[Task], flags: Sequence[Sequence[Bools]], aim: Aim | None) -> CountTable:
         """Some groups end to end, given what each method flags in each."""
         methods, classes = tuple(tasks[0].scores), tasks[0].classes
         predicted = list(map(end_to_end, zip(*flags, strict=True)))
@@ -138,7 +138,7 @@ class ScoreSource:
             groups=tuple(
                 (task.key, np.arange(*starts[at : at + 2])) for at, task in enumerate(tasks) if task.key
             ),
-            choice=self.rule.choice(partial(_steps_by_place, tasks, self.rule)),
+            choice=self.rule.choice(aim, partial(_steps_by_place, tasks, self.rule)),
             source=self.source,
             best_f=self.rule.best_f,
         )

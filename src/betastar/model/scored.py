@@ -14,7 +14,7 @@ from betastar.model.counts.table import CountTables, Key
 from betastar.model.groups import Groups
 from betastar.model.leaderboard import Leaderboard
 from betastar.model.results.no_miss import NoMiss
-from betastar.model.thresholds import Threshold
+from betastar.model.thresholds import Aim, Threshold
 
 Best = Literal["high", "low"]
 Measured = Mapping[str, float | None]
@@ -143,7 +143,9 @@ class Source(Protocol):
     cases: int
     units: list[ScoredUnit]
 
-    def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]: ...
+    def count(self, thresholds: Sequence[Threshold], aim: Aim | None) -> tuple[Tally, Sequence[Findings]]:
+        """`aim` is that for which these cases chose the thresholds, if they did."""
+        ...
 
     def fingerprints(self) -> Mapping[str, str]:
         """For each method, that of the truth and its scores."""

@@ -256,14 +256,14 @@ class ThresholdRule:
 
     def choice(
         self,
+        aim: Aim | None,
         steps: StepsByMethod,
         deciding: StepsByMethod | None = None,
         finer: StepsByMethod | None = None,
         by_class: bool = False,
         are_independent: bool = False,
     ) -> ThresholdChoice | None:
-        """How a resample is to choose the thresholds anew. Fixed ones stay as they are."""
-        aim = self.aim
+        """How a resample is to choose the thresholds anew. With no aim they stay as they are."""
         if aim is None:
             return None
         promise = None

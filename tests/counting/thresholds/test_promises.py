@@ -294,11 +294,24 @@ def said(found):
 
 @pytest.mark.parametrize("source", [scores, boxes, maps, events])
 def test_resamples_own_up_to_holding_fixed_what_these_cases_chose(source):
-    chosen, warning = source(0, min_recall=0.9, resamples=20), "does not allow for that choice"
+    chosen, warning = source(0, choose="best-f", resamples=20), "does not allow for that choice"
     again = source(0, thresholds=chosen, resamples=20)
     assert warning in said(again) and warning in json.loads(render(again, "json"))["notes"][-1]
     for sound in (chosen, source(0, thresholds=chosen), source(1, thresholds=chosen, resamples=20)):
         assert warning not in said(sound)
+
+
+@pytest.mark.parametrize("rule", [{"min_recall": 1}, {"min_recall": 0.9}, {"require_recall": 0.75}])
+@pytest.mark.parametrize("source", SOURCES)
+def test_thresholds_saved_for_a_recall_are_chosen_anew_on_the_cases_that_chose_them(source, rule):
+    chosen = source(0, resamples=50, **rule)
+    again = source(0, thresholds=chosen, resamples=50)
+    for unit, verdict in chosen.units.items():
+        if verdict:
+            assert again.units[unit].bootstrap.score_low == approx(verdict.bootstrap.score_low)
+            assert again.units[unit].bootstrap.p_value == approx(verdict.bootstrap.p_value, nan_ok=True)
+    assert "does not allow" not in said(again)
+    assert "chosen anew" not in render(source(1, thresholds=chosen, resamples=50), "markdown")
 
 
 def test_whole_images_own_up_to_the_thresholds_of_their_classes():

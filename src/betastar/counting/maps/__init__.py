@@ -31,7 +31,7 @@ from betastar.model.counts.choice import ThresholdChoice, ThresholdSteps
 from betastar.model.counts.outcomes import CellCounts
 from betastar.model.counts.table import CountTables
 from betastar.model.scored import Findings, Tally
-from betastar.model.thresholds import Threshold
+from betastar.model.thresholds import Aim, Threshold
 from betastar.readers.images.imageset import Pair
 from betastar.readers.images.pixels import ImageSource, read_map
 
@@ -56,14 +56,14 @@ class MapSource:
             for maps in self.maps
         ]
 
-    def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]:
+    def count(self, thresholds: Sequence[Threshold], aim: Aim | None) -> tuple[Tally, Sequence[Findings]]:
         jobs = self._jobs(thresholds)
         with self.counter.workers:
             matching = self.counter.settled_matching(jobs)
             counted = self.counter.count(lambda: jobs, matching)
         steps = _Steps(self.maps, len(self.methods), self.terms.deciding_unit, matching, thresholds)
         tables = {
-            unit: replace(table, choice=self._choice(steps, unit), best_f=self.rule.best_f)
+            unit: replace(table, choice=self._choice(steps, unit, aim), best_f=self.rule.best_f)
             for unit, table in counted.items()
         }
         tables["image"] = replace(tables["image"], outcomes=self._by_image(thresholds))
@@ -115,10 +115,10 @@ class MapSource:
             is_flagged[cells] = self.rule.reaches(peaks.images, at.image_threshold)
         return CellCounts.dense(image_outcomes(is_defective, is_good, is_flagged))
 
-    def _choice(self, steps: "_Steps", unit: str) -> ThresholdChoice | None:
+    def _choice(self, steps: "_Steps", unit: str, aim: Aim | None) -> ThresholdChoice | None:
         deciding = "touched" if self.terms.deciding_unit == "defect" else self.terms.deciding_unit
         decides = unit == deciding or (unit == "image" and self.has_image_thresholds)
-        return self.rule.choice(partial(steps, unit), None if decides else partial(steps, deciding))
+        return self.rule.choice(aim, partial(steps, unit), None if decides else partial(steps, deciding))
 
 
 @dataclass(frozen=True, eq=False)

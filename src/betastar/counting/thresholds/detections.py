@@ -24,7 +24,7 @@ from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.counts.targets import Targets
 from betastar.model.detections import Detections, DetectionSet
 from betastar.model.scored import Findings, Items, Measure, Measured, ScoredUnit, Tally, Terms
-from betastar.model.thresholds import Threshold, ThresholdRule
+from betastar.model.thresholds import Aim, Threshold, ThresholdRule
 
 
 class Rows(NamedTuple):
@@ -71,7 +71,7 @@ class DetectionSource:
         self._steps = {unit: _KeptSteps(methods, self.cases) for unit, methods in found.units.items()}
         self._auroc = cache(found.auroc)
 
-    def count(self, thresholds: Sequence[Threshold]) -> tuple[Tally, Sequence[Findings]]:
+    def count(self, thresholds: Sequence[Threshold], aim: Aim | None) -> tuple[Tally, Sequence[Findings]]:
         found, in_use = self.found, [entry.threshold for entry in thresholds]
         flags = {self.unit: self._flags(self.unit, in_use)}
         for unit in found.units.keys() - {self.unit}:
@@ -83,7 +83,7 @@ class DetectionSource:
             self._findings(part, scored.sweep, threshold, flags[self.unit][part.method])
             for part, scored, threshold in zip(self.parts, self.units, in_use, strict=True)
         ]
-        tables = {unit: self._table(unit, flags[unit]) for unit in found.units}
+        tables = {unit: self._table(unit, flags[unit], aim) for unit in found.units}
         if not self.by_class:
             tables[self.unit] = replace(tables[self.unit], own_scores=self._audited(findings))
         return CountTables(tables, self._targets(flags[self.unit], in_use), found.notes), findings
@@ -208,7 +208,7 @@ class DetectionSource:
             measures |= {key: float(values[part.class_]) for key, values in by_class.items()}
         return measures
 
-    def _table(self, unit: str, flags: Sequence[Flags]) -> CountTable:
+    def _table(self, unit: str, flags: Sequence[Flags], aim: Aim | None) -> CountTable:
         found, methods = self.found, self.found.units[unit]
         classes = found.classes if unit == self.unit else ()
         cells = CellCounts.of_entries(list(map(_entries, methods, flags)), self.cases, len(classes) or 1)
@@ -223,19 +223,19 @@ class DetectionSource:
             found.case_noun,
             found.clusters,
             found.groups,
-            choice=self._choice(unit),
+            choice=self._choice(unit, aim),
             average="micro" if classes else "binary",
             source=found.source,
             best_f=self.rule.best_f,
         )
 
-    def _choice(self, unit: str) -> ThresholdChoice | None:
+    def _choice(self, unit: str, aim: Aim | None) -> ThresholdChoice | None:
         if self.by_class and unit != self.unit:
             return None  # Under the thresholds of many classes, a whole case has no one score.
         deciding = None if unit == self.unit else self._steps[self.unit]
         finer = self._steps[self.found.parts] if self.found.parts else None
         are_independent = bool(self.found.parts) and self.found.clusters is None
-        return self.rule.choice(self._steps[unit], deciding, finer, self.by_class, are_independent)
+        return self.rule.choice(aim, self._steps[unit], deciding, finer, self.by_class, are_independent)
 
     def _audited(self, findings: Sequence[Findings]) -> list[dict[str, Floats]]:
         """For each group, the measures whose rankings are audited."""

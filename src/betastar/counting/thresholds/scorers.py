@@ -27,7 +27,7 @@ def count_scorers(
     rivals = rule.saved.entries if rule.saved and chosen_here else units
     risk = rule.risk(len({rival.method for rival in rivals}) or 1)
     thresholds = [_threshold(unit, rule, risk, terms.deciding_unit) for unit in units]
-    tally, findings = source.count(thresholds)
+    tally, findings = source.count(thresholds, rule.aim or _saved_recall(source, rule, chosen_here))
 
     def scorer(index: int) -> Scorer:
         unit = units[index]
@@ -35,6 +35,15 @@ def count_scorers(
         return _scorer(unit, findings[index], thresholds[index], rule, aim, risk, terms.unit, hardest)
 
     return tuple(mapped(scorer, range(len(units)), source.cases)), tally
+
+
+def _saved_recall(source: Source, rule: ThresholdRule, chosen_here: Sequence[str]) -> Aim | None:
+    """The recall for which these very cases, in these groups, chose all the saved thresholds."""
+    saved = rule.saved
+    if not (saved and saved.aim and saved.aim.min_recall and saved.unit == source.terms.deciding_unit):
+        return None
+    chosen = {(entry.method, *entry.group.items()) for entry in saved.entries if entry.method in chosen_here}
+    return saved.aim if all((unit.method, *unit.group.items()) in chosen for unit in source.units) else None
 
 
 def _aim_for_bound(unit: ScoredUnit, rule: ThresholdRule, terms: Terms) -> Aim | None:

@@ -74,7 +74,7 @@ def rivals(result: ScoreRanking) -> str:
 
 
 def ignored_choice(result: ScoreRanking) -> str:
-    """Resamples cannot choose anew a threshold that was saved, nor those of many classes for whole images."""
+    """Resamples choose anew only some saved thresholds, and not those of many classes for whole images."""
     fixed = [
         unit
         for unit, ranking in result.units.items()
