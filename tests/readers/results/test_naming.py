@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 
@@ -102,3 +104,9 @@ def test_a_row_that_cannot_be_read_may_be_left_out(readings, refusal):
 def test_a_leading_number_that_comes_again_is_offered_as_groups(refusal):
     table = "line,model,p,r // 3,a,.9,.5 // 4,a,.8,.5 // 5,a,.7,.5 // 3,b,.6,.5"
     assert "--by line" in refusal(table)
+
+
+@pytest.mark.parametrize("cells", [([64, 32], [64]), (date(2024, 1, 1), date(2024, 1, 2))])
+def test_lists_and_dates_name_no_methods(read_any, cells):
+    rows = [{"x": cell, "recipe": name, "p": 0.9, "r": 0.5} for cell, name in zip(cells, "ab", strict=True)]
+    assert read_any(rows).names == ("a", "b")

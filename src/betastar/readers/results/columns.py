@@ -326,8 +326,8 @@ def is_text(heading: str, cells: Cells) -> bool:
     unread = cells.take(np.isnan(cells.floats))
     if unread.written_as(FRACTION).any():
         return False
-    no_words = unread.blank() | unread.written_as(rf"{ABSENT.pattern}|[\W\d]*|(?:{MEASURE}).*")
-    return not no_words.all()
+    words = unread.take(~unread.written_as(rf"{ABSENT.pattern}|[\W\d]*|(?:{MEASURE}).*"))
+    return any(isinstance(cell, str) and cell.strip() for cell in words.values)  # A date or a list is none.
 
 
 def named_like_summary(labels: Cells, options: TableOptions, pattern: str = SUMMARY) -> Bools:
