@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from itertools import chain
 from operator import itemgetter, methodcaller
-from typing import Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar, get_args
 
 import numpy as np
 
@@ -143,6 +143,12 @@ def header_option(value: int | str | None) -> int | Literal["none"] | None:
     if not re.fullmatch(r"[1-9][0-9]{0,8}", str(value)):
         raise InputError(f"{option('header')} is {quoted(str(value))}. Give a row's number, from 1, or none.")
     return int(value)
+
+
+def check_choice(keyword: str, given: str | None, literal: object) -> None:
+    choices = get_args(literal)
+    if given is not None and given not in choices:
+        raise InputError(f"{option(keyword)} is {quoted(str(given))}. Choose {' or '.join(choices)}.")
 
 
 def check_size(height: int, width: int) -> None:

@@ -121,9 +121,10 @@ def _past_repeats(plan: Plan) -> Iterator[Answer]:
 
 def check_join(plan: Plan, joined: Join, truth: Truth) -> None:
     """What else two files have in common must agree, now that their rows are matched."""
+    methods = named_methods(plan.sheet, plan.options)
     for true in plan.sheet.columns:
         is_row_number = joined.ids and counts_rows(true.name)
-        if true not in (*joined.ids, *plan.truth) and not is_row_number:
+        if true not in (*joined.ids, *plan.truth, *methods) and not is_row_number:
             for other in _counterparts(plan, joined, true):
                 _check_matched(plan, joined, true, other)
     if not plan.options.has_truth_file:
@@ -145,7 +146,7 @@ def _counterparts(plan: Plan, joined: Join, true: CaseColumn) -> list[CaseColumn
 def _check_matched(plan: Plan, joined: Join, true: CaseColumn, other: CaseColumn) -> None:
     """Nothing may name the cases in another order, and row numbers match only if the other ids then do."""
     is_namesake = joined.sheet.has_header and other.name in plan.sheet
-    is_id = true in (*plan.ids, *plan.shared_ids) and not plan.options.names_ids
+    is_id = (true in plan.ids or true.role is Role.ID) and not plan.options.names_ids
     is_shared_id = is_id and is_namesake and true.distinct > 1  # The id of a run is the same on every row.
     may_be_labels = joined.ids and len(true) <= 2 and true.kind != "text" and not is_id
     names_cases = true.is_unique and other.is_unique and not may_be_labels

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from betastar.errors import InputError
 from betastar.model.arguments import several
 from betastar.model.counts.table import Average
+from betastar.readers.table import check_choice
 from betastar.spelling import option
-from betastar.words import quoted
 
 Invalid = Literal["wrong", "negative"]
 Spelling = Literal["exact", "loose"]
@@ -84,9 +84,3 @@ class CaseOptions:
     def is_binary(self) -> bool:
         """Whether the labels only tell positive from negative, rather than one class from another."""
         return not self.each_class and self.average in (None, "binary")
-
-
-def check_choice(keyword: str, given: str | None, literal: object) -> None:
-    choices = get_args(literal)
-    if given is not None and given not in choices:
-        raise InputError(f"{option(keyword)} is {quoted(str(given))}. Choose {' or '.join(choices)}.")

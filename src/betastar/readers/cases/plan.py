@@ -27,8 +27,6 @@ class Plan:
     truth: list[CaseColumn]
     ids: list[CaseColumn]
     """Together they tell the cases of a group apart."""
-    shared_ids: list[CaseColumn]
-    """Those of something else than a case, such as its author."""
     by: list[CaseColumn]
     cluster: CaseColumn | None
     extra: dict[Heading, CaseColumn]
@@ -56,12 +54,11 @@ def plan_of(sheet: Sheet, options: CaseOptions) -> Plan:
         truth = [sheet[name] for name in dict.fromkeys(options.truth_headings)]
     else:
         truth = [_truth(sheet, [column for column in free if column is not cluster], options)]
-    shared_ids: list[CaseColumn] = []
     if not options.names_ids:
         ids = ids_of(sheet, [column for column in free if column not in truth], options.has_truth_file)
         if not options.has_truth_file and all(_names_no_case(column, by, truth) for column in ids):
-            ids, shared_ids = [], ids
-    return Plan(sheet, options, truth, ids, shared_ids, by, cluster, extra)
+            ids = []
+    return Plan(sheet, options, truth, ids, by, cluster, extra)
 
 
 def named_methods(sheet: Sheet, options: CaseOptions) -> list[CaseColumn]:

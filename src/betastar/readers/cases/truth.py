@@ -94,7 +94,7 @@ class Truth:
         """The rows of each group, in the order met."""
         if not self.by:
             return ()
-        numbers = _numbered(self.by, "group")
+        numbers = numbered_by(self.by, "group")
         if (count := int(numbers.max()) + 1) > GROUP_LIMIT:
             raise InputError(
                 f"{self.by[0].place}: It makes {count:,} groups, and the limit is {GROUP_LIMIT:,}. "
@@ -106,10 +106,10 @@ class Truth:
         )
 
     def clusters(self) -> Ints | None:
-        return _numbered([self.cluster], "cluster") if self.cluster else None
+        return numbered_by([self.cluster], "cluster") if self.cluster else None
 
 
-def _numbered(columns: Sequence[CaseColumn], noun: str) -> Ints:
+def numbered_by(columns: Sequence[CaseColumn], noun: str) -> Ints:
     for column in columns:
         if "" in column.texts:
             raise column.error(column.first(""), f"The {noun} is missing. Fill it in, or drop the case.")

@@ -16,7 +16,7 @@ from betastar.words import quoted
 DEPTH_LIMIT = 32
 TOO_DEEP = f"It is nested more than {DEPTH_LIMIT} levels deep. Save the table as a list of records."
 KEY = re.compile("(sub)*key")
-SPACE = re.compile(r"\s*")
+INK = re.compile(r"\S")
 
 Record = Mapping[Hashable, object]
 
@@ -26,8 +26,8 @@ def parse(text: str) -> object:
     decode = json.JSONDecoder(object_pairs_hook=_object).raw_decode
     values, end = [], 0
     try:
-        while (start := _after_space(text, end)) < len(text):
-            value, end = decode(text, start)
+        while ink := INK.search(text, end):
+            value, end = decode(text, ink.start())
             values.append(value)
     except RecursionError:
         raise InputError(TOO_DEEP) from None
@@ -63,11 +63,6 @@ def records_in(value: object, is_header: IsHeader) -> list[Record]:
 
 def _of_rows(rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> Table:
     return replace(Table.of_rows(rows, header), form="records")
-
-
-def _after_space(text: str, start: int) -> int:
-    space = SPACE.match(text, start)
-    return space.end() if space else start
 
 
 def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -14,7 +14,7 @@ from betastar.model.arguments import several
 from betastar.readers.cells import Cells, as_text
 from betastar.readers.headings import ROLES
 from betastar.readers.results.notes import Note, Notes
-from betastar.readers.table import Table, header_option, plain
+from betastar.readers.table import Table, check_choice, header_option, plain
 from betastar.spelling import option
 from betastar.words import listed, quoted
 
@@ -56,9 +56,8 @@ class TableOptions:
         )
         if unknown := self.roles.keys() - ROLES:
             raise InputError(f"{listed(sorted(unknown))} is not a role. Choose among {', '.join(ROLES)}.")
-        for keyword, choices in {"repeats": get_args(Repeats), "scale": get_args(Scale)}.items():
-            if (value := getattr(self, keyword)) not in (None, *choices):
-                raise InputError(f"{option(keyword)} is {quoted(str(value))}. Choose {' or '.join(choices)}.")
+        check_choice("repeats", self.repeats, Repeats)
+        check_choice("scale", self.scale, Scale)
         if self.prior is not None and not 0 < self.prior < 1:
             raise InputError(
                 f"{option('prior')} is the share of cases that are positive, and {self.prior:g} is not "

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from betastar.model.counts.table import Key
 from betastar.readers.cases import CaseOptions, read_scores
 from betastar.readers.cases.columns import CaseColumn
 from betastar.readers.cases.options import Heading, ScoreOf, Spelling
-from betastar.readers.cases.truth import Truth
-from betastar.readers.cells import Cells, numbered
+from betastar.readers.cases.truth import numbered_by
+from betastar.readers.cells import Cells
 from betastar.readers.series.times import TIME_HEADING, Times, read_times
 from betastar.spelling import option
 from betastar.words import quoted
@@ -72,15 +71,6 @@ class Series:
         return self.time_column.cells.at(row) if self.time_column else self.truth_column.where(row)
 
 
-class _Columns(NamedTuple):
-    """Those beside the truth and the scores."""
-
-    time: CaseColumn | None
-    series: CaseColumn | None
-    cluster: CaseColumn | None
-    by: Sequence[CaseColumn]
-
-
 def read_table(
     y_true: object, source: object, name: str, folder: str, options: SeriesOptions
 ) -> list[Series]:
@@ -89,21 +79,30 @@ def read_table(
     options = _completed(options, has_headings)
     cases = read_scores(y_true, source, _case_options(options, has_headings))
     [task], truth = cases.tasks(), replace(cases.truth.columns[0], ids=None)
-    columns = _by_headings(cases.truth, folder, options) if has_headings else _of_arrays(len(truth), options)
+    headed = {FOLDER: CaseColumn(FOLDER, Cells.constant(folder, len(truth)), FOLDER), **cases.truth.extra}
+
+    def column(noun: str, given: object) -> CaseColumn | None:
+        if given is None:
+            return None
+        return headed.get(_heading(given)) if has_headings else _of_array(noun, given, len(truth))
+
+    times, names = column("time", options.time), column("series", options.series)
+    cluster = column("cluster", options.cluster)
+    groups = [column("group", given) for given in (several(options.by) if has_headings else [options.by])]
     notes = [note.text for note in cases.remarks if note.topic != "overview"]
     if options.convention == "nab":
         notes.append(
             "Left out the probation of each series, as NAB does: its first 15%, and at most 750 rows."
         )
     series = []
-    for part, rows in _parts(columns.series):
+    for part, rows in _parts(names):
         probation = 0
         if options.convention == "nab":
             rows = np.arange(len(truth)) if rows is None else rows
             probation = min(len(rows) * 15 // 100, 750)
             rows = rows[probation:]
         some = slice(None) if rows is None else rows
-        time = columns.time.take(rows) if columns.time else None
+        time = times.take(rows) if times else None
         series.append(
             Series(
                 table=name,
@@ -113,8 +112,8 @@ def read_table(
                 truth_column=truth.take(rows),
                 time_column=time,
                 times=read_times(time, options.time_format) if time else None,
-                group={column.name: _constant(column.take(rows)) for column in columns.by},
-                cluster=_constant(columns.cluster.take(rows)) if columns.cluster else None,
+                group={group.name: _constant(group.take(rows)) for group in groups if group},
+                cluster=_constant(cluster.take(rows)) if cluster else None,
                 notes=tuple(notes),
                 first_step=probation,
             )
@@ -161,31 +160,13 @@ def _heading(given: object) -> Heading:
     return given if isinstance(given, re.Pattern) else str(given)
 
 
-def _by_headings(truth: Truth, folder: str, options: SeriesOptions) -> _Columns:
-    columns = {FOLDER: CaseColumn(FOLDER, Cells.constant(folder, len(truth)), FOLDER), **truth.extra}
-    time, series, cluster = (
-        None if given is None else columns.get(_heading(given))
-        for given in (options.time, options.series, options.cluster)
-    )
-    return _Columns(time, series, cluster, [columns[str(heading)] for heading in several(options.by)])
-
-
-def _of_arrays(length: int, options: SeriesOptions) -> _Columns:
-    def column(name: str, values: object) -> CaseColumn | None:
-        if values is None:
-            return None
-        array = np.asarray(values)
-        if array.shape != (length,):
-            raise InputError(
-                f"The {name} must be an array with a value for each of the truth's {length:,} rows."
-            )
-        if array.dtype.kind == "m":
-            array = np.datetime64(0, "s") + array
-        return CaseColumn(name, Cells(array.astype("M8[us]") if array.dtype.kind == "M" else array), name)
-
-    time, series = column("time", options.time), column("series", options.series)
-    cluster, group = column("cluster", options.cluster), column("group", options.by)
-    return _Columns(time, series, cluster, [group] if group else [])
+def _of_array(noun: str, values: object, length: int) -> CaseColumn:
+    array = np.asarray(values)
+    if array.shape != (length,):
+        raise InputError(f"The {noun} must be an array with a value for each of the truth's {length:,} rows.")
+    if array.dtype.kind == "m":
+        array = np.datetime64(0, "s") + array
+    return CaseColumn(noun, Cells(array.astype("M8[us]") if array.dtype.kind == "M" else array), noun)
 
 
 def _parts(column: CaseColumn | None) -> Iterator[tuple[str, Ints | None]]:
@@ -193,14 +174,12 @@ def _parts(column: CaseColumn | None) -> Iterator[tuple[str, Ints | None]]:
     if column is None:
         yield "", None
         return
-    if "" in column.texts:
-        raise column.error(column.first(""), "The series is missing. Fill it in.")
     if len(column.texts) > SERIES_LIMIT:
         raise InputError(
             f"{column.place}: It makes {len(column.texts):,} series, and the limit is {SERIES_LIMIT:,}. "
             f"Give {option('series')} a column that is the same on all rows of a series."
         )
-    for rows in rows_by_code(numbered([column.cells], len(column))):
+    for rows in rows_by_code(numbered_by([column], "series")):
         yield column.cells.at(int(rows[0])), rows
 
 

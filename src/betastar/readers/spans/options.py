@@ -6,7 +6,8 @@ from typing import Literal
 
 from betastar.errors import Answer
 from betastar.model.arguments import FilePath
-from betastar.readers.cases.options import Spelling, check_choice
+from betastar.readers.cases.options import Spelling
+from betastar.readers.table import check_choice
 
 COLUMN_LIMIT = 1000
 """The most columns of tags, or keys of records."""

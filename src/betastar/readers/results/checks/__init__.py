@@ -24,7 +24,8 @@ def checked(rows: Rows, options: TableOptions, notes: Notes) -> Rows:
     summaries = Summaries(rows, options, notes)
     # The mean of each section is in doubt only until the sections are groups, so repeats come first.
     rows = without_repeats(summaries.other_rows(), options, notes)
-    summaries.check_no_doubt()
+    if summaries.doubt:
+        raise summaries.doubt
     for (kind, heading), cells in rows.labels.items():
         if kind != "other" or options.repeats:
             continue

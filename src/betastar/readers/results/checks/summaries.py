@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,19 +26,14 @@ UNNAMED = "Other rows name their {noun}, and these do not: {rows}."
 UNNUMBERED = "Among {noun}s that are numbered, {labels} may stand for them all."
 
 
-class Doubt(NamedTuple):
-    cause: str
-    label: Label
-    rows: Ints
-
-
 class Summaries:
     """Takes out the rows that are summaries, and those in doubt. What we wrote ourselves holds neither."""
 
     def __init__(self, rows: Rows, options: TableOptions, notes: Notes) -> None:
         self._rows, self._options, self._notes = rows, options, notes
         self._left = np.ones(len(rows), np.bool_)
-        self._doubts: list[Doubt] = []
+        self.doubt: InputError | None = None
+        """The stop for the first rows that are in doubt."""
         ours = [number for number, plan in rows.plans.items() if plan.loaded.tool in OURS]
         self._is_theirs = ~np.isin(rows.table, ours)
         # Where rows are added up, a total may hide under any of their labels.
@@ -55,15 +49,12 @@ class Summaries:
 
     def other_rows(self) -> Rows:
         if not (kept := self._left & self._rows.chosen).any():
-            self.check_no_doubt()
-            raise InputError("Every row is a total or an average. Give one row a method.")
+            raise self.doubt or InputError("Every row is a total or an average. Give one row a method.")
         return self._rows.where(kept)
 
-    def check_no_doubt(self) -> None:
+    def _question(self, cause: str, label: Label, places: Ints) -> InputError:
         """One answer settles all rows with the same doubt."""
-        if not self._doubts:
-            return
-        rows, (cause, label, places) = self._rows, self._doubts[0]
+        rows = self._rows
         texts = rows.labels[label].take(places).text
         headings = (label.heading or rows.plan(row).names for row in places)
         where = defaultdict(list)
@@ -71,7 +62,7 @@ class Summaries:
             where[f"{heading}!"].append(text)
         labels, noun = list(dict.fromkeys(texts)), NOUNS.get(label.kind, label.kind)
         them = "it" if len(labels) == 1 else "them"
-        raise InputError(
+        return InputError(
             cause.format(labels=listed(labels), noun=noun, rows=rows.places(places)),
             Answer({"keep": labels}, f"{'rank' if noun in ('method', 'group') else 'count'} {them}"),
             Answer({"where": dict(where)}, f"leave {them} out"),
@@ -147,8 +138,8 @@ class Summaries:
 
     def _doubt(self, cause: str, label: Label, found: Bools) -> None:
         found = found & self._left & self._is_theirs
-        if (found & self._rows.chosen).any():
-            self._doubts.append(Doubt(cause, label, np.flatnonzero(found & self._rows.chosen)))
+        if not self.doubt and (found & self._rows.chosen).any():
+            self.doubt = self._question(cause, label, np.flatnonzero(found & self._rows.chosen))
         self._left &= ~found
 
 

@@ -107,7 +107,7 @@ def _tables_of(source: object, options: TableOptions, notes: Notes) -> tuple[lis
     if not tables:
         raise InputError("It has a header but no rows. Add one row a method.")
     notes.add(Note.OTHER_TABLES, unread)
-    if len(tables) == 1 or nested.is_nested(tables[-1]):
+    if len(tables) == 1 or (tables[-1].title == nested.NESTED and tables[-1].form != "grid"):
         return tables, False
     return tables, len(grids) > 1 or len({table.title for table in tables}) > 1
 

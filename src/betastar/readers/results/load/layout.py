@@ -125,7 +125,7 @@ def _side_by_side(header: Row, is_header: IsHeader) -> list[slice]:
 
 def _with_lower(header: Row, below: Sequence[Row]) -> list[Row]:
     """The header, and each row below that divides "Precision" further, as into "val" and "test"."""
-    rows = [list(header)]
+    rows = [header]
     for lower in below:
         spread = list(rows[0])
         for index in range(1, len(header)):
@@ -135,8 +135,8 @@ def _with_lower(header: Row, below: Sequence[Row]) -> list[Row]:
         has_numbers = _has_result(lower) or (len(rows) > 1 and any(map(digits_of, lower)))
         if not spans or has_numbers or min(Counter(cell for _, cell in under).values()) < 2:
             break
-        rows = [spread, *rows[1:], list(lower)]
-    return [*rows]
+        rows = [spread, *rows[1:], lower]
+    return rows
 
 
 def _with_upper(upper: list[Row], header: list[Row]) -> list[Row]:

@@ -50,10 +50,6 @@ def tabulate(value: object, is_header: IsHeader, options: TableOptions, notes: N
     return tables
 
 
-def is_nested(table: Table) -> bool:
-    return table.title == NESTED and table.form != "grid"
-
-
 class _Parting:
     def __init__(self, is_header: IsHeader) -> None:
         self._is_header = is_header

@@ -30,6 +30,7 @@ class Values:
         self._rows, self._is_sheet = rows, table.kind == "sheet"
         self._cells = {role: table.columns[at] for role, at in columns.items()}
         self._headings = {role: table.header[at] for role, at in columns.items()}
+        self._headed_as_percent = {role for role, text in self._headings.items() if says_percent(text)}
         read = read_numbers(list(self._cells.values()), "count" if "tp" in columns else "rate")
         self._read = dict(zip(columns, read, strict=True))
         self.numbers = {role: numbers.values for role, numbers in self._read.items()}
@@ -79,7 +80,7 @@ class Values:
         for role, numbers in self._read.items():
             self._refuse(rows & numbers.doubtful, role, remedy)
         tp, fp, fn = (self.numbers[role] for role in ("tp", "fp", "fn"))
-        whole = 100 if self._read["tp"].percent.any() or says_percent(self._headings["tp"]) else 1
+        whole = 100 if self._read["tp"].percent.any() or "tp" in self._headed_as_percent else 1
         may_be_shares = (rows & (tp > 0) & (tp < whole)).any() and not (options.prior or options.scale)
         if may_be_shares and (np.abs(tp + fn - whole)[rows] < whole / 500).all():
             raise InputError(
@@ -97,10 +98,6 @@ class Values:
     def _surely_percent(self) -> dict[str, Bools]:
         """The values that have the sign or exceed 1."""
         return {role: numbers.percent | (numbers.values > 1) for role, numbers in self._read.items()}
-
-    @cached_property
-    def _headed_as_percent(self) -> set[str]:
-        return {role for role, heading in self._headings.items() if says_percent(heading)}
 
     def _in_percent(self, evidence: Bools, scale: Scale | None) -> set[str]:
         """The roles whose whole column is in percent."""
