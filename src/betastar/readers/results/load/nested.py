@@ -113,10 +113,12 @@ class _Parting:
             if key in outer and not self._name_results(tuple(records.scalars({key: inner[key]}, 0))):
                 self.unread.append(str(key))
                 del outer[key]
-        return outer, records.records_in(others, self._is_header)
+        return outer, others and records.records_in(others, self._is_header)
 
     def _holds_methods(self, key: Hashable, value: object) -> bool:
-        """Whether its results name several methods, or its key says what their names stand for."""
+        """Whether a list's results name several methods, or a key says what their names stand for."""
+        if isinstance(value, dict) and not METHODS.fullmatch(_words(key)):
+            return False
         try:
             rows = records.records_in(value, self._is_header)
         except InputError:  # Lists of several lengths, as a curve has, are no table to choose.
