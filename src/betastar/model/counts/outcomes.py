@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from betastar.core.arrays import Array, Ints, ranges, read_only
-from betastar.core.grouping import distinct_keys
+from betastar.core.grouping import distinct_keys, stable_order
 from betastar.model.counts.confusion import Counts
 
 
@@ -175,8 +175,7 @@ def _sums(values: Array, bins: Ints, size: int) -> Array:
             rows = np.flatnonzero(column != 0)
             sums[:, method] = np.bincount(bins[rows], column[rows], size)
         return sums
-    # Numbers of up to two bytes are sorted by radix.
-    order = bins.astype(np.min_scalar_type(size)).argsort(kind="stable")
+    order = stable_order(bins)
     sizes = np.bincount(bins, minlength=size)
     filled = np.flatnonzero(sizes)
     starts = (sizes.cumsum() - sizes)[filled]
