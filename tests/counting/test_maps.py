@@ -30,8 +30,7 @@ def made(dtype, seed=0):
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float16", "float32", "float64"])
 @pytest.mark.parametrize(("max_fpr", "min_area", "chunk"), [(0.3, 0, 1 << 24), (0.05, 2, 130), (1, 0, 1)])
 def test_areas_agree_with_naive_ones(monkeypatch, dtype, max_fpr, min_area, chunk):
-    monkeypatch.setattr(sweeps, "CHUNK", chunk)
-    monkeypatch.setattr(sweeps, "CHUNK_PER_POSITIVE", 0)
+    monkeypatch.setattr(sweeps, "_chunk", lambda positives: chunk)
     truth, scores = made(dtype)
     (found,) = rank_maps(truth, {"mine": scores}, max_fpr=max_fpr, min_area=min_area).scorers
     assert found.pixel_auroc == approx(roc_auc_score(truth.ravel(), scores.ravel()), abs=1e-12)
@@ -251,8 +250,7 @@ def use_threads(monkeypatch):
 
 def test_more_threads_hold_no_more_maps(use_threads, monkeypatch):
     truth, scores = (np.tile(images, (4, 1, 1)) for images in made("float32"))
-    monkeypatch.setattr(sweeps, "CHUNK", 4 * truth[0].size)
-    monkeypatch.setattr(sweeps, "CHUNK_PER_POSITIVE", 0)
+    monkeypatch.setattr(sweeps, "_chunk", lambda positives: 4 * truth[0].size)
     counting = Mock(wraps=sweeps._count_good_pixels)
     monkeypatch.setattr(sweeps, "_count_good_pixels", counting)
     for count in (2, 4):

@@ -22,10 +22,8 @@ from betastar.errors import Answer, InputError
 from betastar.model.thresholds import ThresholdRule
 from betastar.readers.images.pixels import ImageSource, check_size, read_map
 
-CHUNK = 1 << 21
-"""About so many pixels are sorted together."""
-CHUNK_PER_POSITIVE = 20
-"""Every positive score is placed in each chunk, so time stays linear only if chunks grow with those."""
+CHUNK, LARGE_CHUNK = 1 << 21, 1 << 24
+"""In pixels, which are sorted together."""
 _MOST_HELD = 2
 """More threads than this share the room of so many chunks."""
 _SAMPLED_EVERY = 257
@@ -118,7 +116,7 @@ def second_reading(
 ) -> tuple[Sweep, int]:
     """The sweep by pixel, and how many good pixels reach `cut`."""
     pixels, thresholds = _pixels(maps), positives.scores
-    at_once = max(CHUNK, CHUNK_PER_POSITIVE * len(thresholds)) * min(threads(), _MOST_HELD)
+    at_once = _chunk(len(thresholds)) * min(threads(), _MOST_HELD)
     rounds = math.ceil(pixels / at_once)
     chunks = min(rounds * threads(), len(maps))
     counts, lock = np.zeros((2, len(thresholds)), np.int64), Lock()
@@ -132,6 +130,14 @@ def second_reading(
     false_pixels = sum(mapped(add_chunk, range(chunks), pixels // chunks))
     negatives = sum(truth.counted for _, truth in maps) - int(positives.tp[-1])
     return positives.sweep(counts, negatives), false_pixels
+
+
+def _chunk(positives: int) -> int:
+    """Every positive score is placed in each chunk, so time stays linear only if chunks grow with those.
+
+    Twenty pixels for each are quickest. Large sets take eight, which costs a sixth more time.
+    """
+    return max(CHUNK, min(20 * positives, LARGE_CHUNK), 8 * positives)
 
 
 def _pixels(maps: Sequence[Map]) -> int:
