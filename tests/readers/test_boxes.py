@@ -564,6 +564,18 @@ def test_bad_text_in_pixels(read, truth, found, words):
         read(truth, found, pixel_boxes="xywh")
 
 
+@pytest.mark.parametrize("options", [{}, {"pixel_boxes": "xywh"}, {"pixel_boxes": "xyxy"}])
+def test_a_class_after_the_box_is_not_taken_for_a_side(read, options):
+    with pytest.raises(InputError, match=r"line 1: .* the class seems to come last"):
+        read(in_pixels("{x} {y} {right} {bottom} {kind}"), {}, **options)
+
+
+@pytest.mark.parametrize(("size", "options"), [("20 20", {}), ("{w} 20", {"as_written": True})])
+def test_boxes_of_one_height_keep_their_classes(read, size, options):
+    truth, _ = read(in_pixels("{kind} {x} {y} " + size), {}, pixel_boxes="xywh", **options)
+    assert truth.class_.tolist() == [kind for _, kind, _ in OBJECTS]
+
+
 def test_records_in_memory_may_hold_numpy_values():
     found = results(lambda record: {"bbox": np.array(record["bbox"]), "score": np.float32(0.5)})
     assert_same_boxes(*joined(COCO, found))

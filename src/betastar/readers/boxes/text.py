@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from betastar.core.arrays import Bools, Floats, Ints, ranges
-from betastar.core.grouping import Coder
+from betastar.core.grouping import Coder, distinct_values
 from betastar.errors import Answer, InputError
 from betastar.readers.boxes.boxset import ORDERS, BoxSet, Catalogue, Format, as_xywh
 from betastar.readers.boxes.folders import read_text
@@ -93,6 +93,8 @@ class TextReader:
         format: Format = "text in pixels" if layout else "YOLO"
         rows = _read_rows(list(files.values()), self.options.encoding, ORDERS[format])
         count, has_outlines = len(rows.image), False
+        if not self.options.as_written:
+            _refuse_class_last(rows)
         if layout:
             boxes, confidence = _pixels(rows, layout, is_truth)
         else:
@@ -235,6 +237,19 @@ def _pixels(rows: Rows, layout: PixelFormat, is_truth: bool) -> tuple[Floats, Fl
     rows.refuse(rows.width != width, f"This is not a class and {width} numbers. {ORDERS['text in pixels']}")
     confidence = np.ones(len(rows.image)) if is_truth else rows.numbers[rows.start]
     return as_xywh(rows.columns(4, first=width - 4), layout), confidence
+
+
+def _refuse_class_last(rows: Rows) -> None:
+    """Some data sets put the class after a box in pixels. Then the classes would be its left edges."""
+    if len(rows.words) < 3 or (rows.width != 4).any() or not all(map(_is_number, rows.words)):
+        return
+    *others, last = map(distinct_values, rows.columns(4).T)
+    if (last == np.floor(last)).all() and 3 * len(last) <= min(len(rows.words), *map(len, others)):
+        raise InputError(
+            f"{rows.locate(0)}: The last number takes far fewer values than the first, so the class seems "
+            "to come last. Put it first on every line.",
+            AS_WRITTEN._replace(effect="the class is the first number"),
+        )
 
 
 def _pixel_answers(rows: Rows, is_truth: bool) -> Iterator[Answer]:
