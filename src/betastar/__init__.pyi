@@ -20,7 +20,7 @@ from .api.search import FairSearch as FairSearch
 from .api.sets import rank_sets as rank_sets
 from .api.spans import rank_spans as rank_spans
 from .api.theory import theory as theory
-from .core.thresholds.binomial import positives_needed as positives_needed
+from .core.thresholds.bounds import positives_needed as positives_needed
 from .errors import InputError as InputError
 from .model.counts.confusion import Counts as Counts
 from .model.counts.table import CountTable as CountTable

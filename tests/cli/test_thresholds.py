@@ -53,6 +53,7 @@ def test_version_2_of_the_file(files):
         "cases": 4,
         "betastar": version("betastar"),
         "options": {},
+        "sampled_scores": {"ash": [0.6, 0.9], "elm": [55, 70]},
         "thresholds": [
             {"method": "ash", "threshold": 0.6, "counts": {"tp": 2, "fp": 1, "fn": 0, "tn": 1}},
             {"method": "elm", "threshold": 55, "counts": {"tp": 2, "fp": 0, "fn": 0, "tn": 2}},
@@ -63,7 +64,7 @@ def test_version_2_of_the_file(files):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("]\n}", "", "damaged"),
+        ("}\n}", "", "damaged"),
         ('"version": 2', '"version": 3', "later betastar"),
         ('"version": 2', '"version": "2"', "no valid version"),
         ("betastar thresholds", "other", "not a thresholds file"),

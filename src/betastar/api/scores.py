@@ -13,7 +13,7 @@ from betastar.analysis.options import RankOptions
 from betastar.analysis.requirement import is_judged
 from betastar.api.parameters import IGNORED_LABEL, documented
 from betastar.api.thresholds import Saved, as_texts, completed, rank_source, threshold_rule
-from betastar.core.thresholds.binomial import positives_needed
+from betastar.core.thresholds.bounds import positives_needed
 from betastar.counting.scores import ScoreSource
 from betastar.model.arguments import ByMethod, Column, Table, check_share, several, whole_seed
 from betastar.model.averaging import group_boards

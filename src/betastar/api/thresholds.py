@@ -100,13 +100,9 @@ def threshold_rule(
 def rank_source(source: Source, rule: ThresholdRule, options: RankOptions, name: str) -> ScoreRanking:
     """Set each method's threshold, rank the methods there, and hold them against any requirement."""
     chosen_here, terms = _chosen_here(source, rule), source.terms
-    if rule.saved and chosen_here and is_judged(options):
-        raise InputError(
-            f"{rule.saved.place}: these very cases chose the threshold of {listed(chosen_here)}, "
-            f"so they cannot prove it. Test on other cases. Or leave out {option('thresholds')}, and "
-            f"{option('require_recall')} chooses a threshold that these can promise."
-        )
-    scorers, tally = count_scorers(source, rule, options.hardest, chosen_here)
+    scorers, tally, partly = count_scorers(source, rule, options.hardest, chosen_here)
+    if rule.saved and is_judged(options):
+        _check_new_cases(rule.saved, chosen_here, partly)
     ranking: Verdict | Study | UnitRanking
     if isinstance(tally, CountTables):
         ranking = analyse_units(tally, options)
@@ -116,7 +112,9 @@ def rank_source(source: Source, rule: ThresholdRule, options: RankOptions, name:
             rule = replace(rule, counting=replace(rule.counting, alarm_size=size))
     else:
         ranking = analyse_boards(tally, options)
-    found = ScoreRanking(scorers, rule, terms, ranking, name, source.cases, chosen_here, source.fingerprints)
+    found = ScoreRanking(
+        scorers, rule, terms, ranking, name, source.cases, chosen_here, partly, source.fingerprints
+    )
     if not is_judged(options):
         return found
     unit = terms.deciding_unit
@@ -140,6 +138,19 @@ def _chosen_here(source: Source, rule: ThresholdRule) -> tuple[str, ...]:
     if rule.aim:
         return tuple(dict.fromkeys(unit.method for unit in source.units))
     return ()
+
+
+def _check_new_cases(saved: Thresholds, chosen_here: Sequence[str], partly: Sequence[str]) -> None:
+    if chosen_here:
+        cause = f"these very cases chose the threshold of {listed(chosen_here)}"
+    elif partly:
+        cause = f"some of these cases chose the threshold of {listed(partly)}, as their equal scores show"
+    else:
+        return
+    raise InputError(
+        f"{saved.place}: {cause}, so they cannot prove it. Test on other cases. Or leave out "
+        f"{option('thresholds')}, and {option('require_recall')} chooses a threshold that these can promise."
+    )
 
 
 def _unordered(setting: Setting | None) -> object:

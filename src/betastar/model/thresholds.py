@@ -1,7 +1,7 @@
 """Choosing thresholds and applying them: the rule for either step, and what passes from one to the other."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Real
@@ -10,7 +10,8 @@ from typing import Literal, Self, SupportsFloat, cast, get_args
 import numpy as np
 
 from betastar.core.arrays import Array, Bools
-from betastar.core.thresholds.sweep import mirror
+from betastar.core.grouping import group_by
+from betastar.core.thresholds.sweep import Sweep, mirror
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import Series, check_share
 from betastar.model.counts.averaged_steps import Mean
@@ -125,6 +126,8 @@ class Thresholds:
     counting: Counting | None = None
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     """For each method, that of the truth and its scores."""
+    sampled_scores: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each method, those of some positives, which show these cases among others."""
     place: str = field(default="The thresholds", compare=False)
 
     def of(self, method: str, group: Key | None = None, each_class: bool = False) -> Threshold:
@@ -300,6 +303,13 @@ class ThresholdRule:
     def rising(self, scores: Array) -> Array:
         """Scores that are higher for positives. Doing this twice gives them back."""
         return scores if self.comparison == ">=" else mirror(scores)
+
+    def found_scores(self, sweeps: Iterable[tuple[str, Sweep]]) -> dict[str, Array]:
+        """Those of each method's positives, from its sweeps in all groups and classes."""
+        return {
+            method: np.concatenate([self.rising(sweep.found_scores()) for _, sweep in named])
+            for method, named in group_by(sweeps, lambda pair: pair[0]).items()
+        }
 
     def flags(self, scores: Array, threshold: float | None) -> Bools:
         """The threshold is read in the scores' own precision, as NumPy reads `scores >= 0.7`."""

@@ -64,6 +64,7 @@ class _File(msgspec.Struct):
     betastar: str | None = None
     options: Counting | None = None
     fingerprints: dict[str, str] | None = None
+    sampled_scores: dict[str, tuple[float, ...]] = {}
 
 
 def read_thresholds(path: str | PathLike[str]) -> Thresholds:
@@ -127,6 +128,7 @@ def _thresholds(file: _File, place: str) -> Thresholds:
         betastar=file.betastar,
         counting=file.options,
         fingerprints=file.fingerprints or {},
+        sampled_scores=file.sampled_scores,
         place=place,
     )
 

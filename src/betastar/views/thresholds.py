@@ -35,18 +35,23 @@ def thresholds_text(result: object) -> str:
         "rule": rule_fields(thresholds.aim, thresholds.unit),
         "source": thresholds.source,
     }
+    tail: Fields = {}
     if thresholds.counting is not None:
         head |= {
             "cases": thresholds.cases,
             "date": thresholds.date,
             "betastar": thresholds.betastar,
             "options": thresholds.counting.keywords(),
-            "fingerprints": thresholds.fingerprints,
         }
+        tail = {"fingerprints": thresholds.fingerprints, "sampled_scores": thresholds.sampled_scores}
     # With one threshold a line, two files can be compared line by line.
     entries = ",\n".join(f"    {_json(_entry(entry, thresholds.command))}" for entry in thresholds.entries)
-    lines = [f'  "{key}": {_json(value)},' for key, value in head.items()]
-    return "\n".join(["{", *lines, '  "thresholds": [', entries, "  ]", "}", ""])
+    members = [*_members(head), f'  "thresholds": [\n{entries}\n  ]', *_members(tail)]
+    return "{\n" + ",\n".join(members) + "\n}\n"
+
+
+def _members(fields: Fields) -> list[str]:
+    return [f'  "{key}": {_json(value)}' for key, value in fields.items()]
 
 
 def rule_fields(aim: Aim | None, unit: str) -> Fields:

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import scipy.special
 from pytest import approx
-from scipy.stats import beta, norm, t
+from scipy.stats import beta, binomtest, norm, t
 
+from betastar import InputError, positives_needed
 from betastar.core.thresholds.bounds import Evidence, step_to_promise
 
 
@@ -87,3 +88,20 @@ def test_what_is_shown_does_not_rest_on_quantiles_of_huge_counts(monkeypatch):
     trials = np.arange(51, 1000)
     is_shown = beta.ppf(0.05, trials * 46 / 51, trials * 5 / 51 + 1) >= 0.85
     assert evidence.more_to_show(0.85) == is_shown.argmax() > 0
+
+
+def exact(tp, fn, confidence=0.95):
+    return binomtest(tp, tp + fn, alternative="greater").proportion_ci(confidence).low
+
+
+@pytest.mark.parametrize(
+    ("recall", "misses", "confidence"), [(0.9, 0, 0.95), (0.99, 3, 0.95), (0.5, 1, 0.99)]
+)
+def test_one_positive_fewer_would_not_do(recall, misses, confidence):
+    found = positives_needed(recall, misses=misses, confidence=confidence) - misses
+    assert exact(found - 1, misses, confidence) < recall <= exact(found, misses, confidence)
+
+
+def test_no_sample_shows_a_recall_of_one():
+    with pytest.raises(InputError, match="below 1"):
+        positives_needed(1)

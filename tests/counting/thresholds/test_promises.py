@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from scipy.stats import beta
 
 from betastar import InputError, rank_boxes, rank_events, rank_maps, rank_scores, render, save_thresholds
 from betastar.analysis.resampling.resampler import Resampler
+from betastar.core.thresholds.fingerprint import comes_again, sample_of
 
 
 def scores(seed, **options):
@@ -128,6 +130,54 @@ def test_the_cases_that_chose_keep_their_bound_and_prove_nothing(source, rule, t
     assert not source(1, thresholds=path, require_recall=0.5).chosen_here
 
 
+def some_of(source, cases, **options):
+    """Those cases of one fixed set, each with one positive and one negative."""
+    hit, alarm = np.random.default_rng(0).normal([[2], [0]], size=(2, 300))[:, cases]
+    if source == "boxes":
+        places = [[0, 0, 9, 9], [20, 0, 29, 9]]
+        found = [{"boxes": places, "scores": pair} for pair in zip(hit, alarm, strict=True)]
+        return rank_boxes([{"boxes": places[:1]}] * len(hit), {"ash": found}, **options)
+    truth, given = np.tile([1, 0, 0], len(hit)), np.c_[hit, alarm - 9, alarm].ravel()
+    if source == "maps":
+        return rank_maps(truth.reshape(-1, 1, 3), {"ash": given.reshape(-1, 1, 3)}, **options)
+    return {"scores": rank_scores, "events": rank_events}[source](truth, {"ash": given}, **options)
+
+
+@pytest.mark.parametrize("cases", [slice(1, 100), slice(300), slice(50, 150)])
+@pytest.mark.parametrize("source", ["scores", "boxes", "maps", "events"])
+def test_a_set_that_overlaps_the_one_that_chose_proves_nothing(source, cases, tmp_path):
+    save_thresholds(some_of(source, slice(100), min_recall=0.9), path := tmp_path / "saved.json")
+    with pytest.raises(InputError, match="some of these cases chose"):
+        some_of(source, cases, thresholds=path, require_recall=0.5)
+    assert some_of(source, slice(100, 300), thresholds=path, require_recall=0.5).requirement.passed
+
+
+@pytest.mark.parametrize("options", [{}, {"lower_is_positive": True}])
+def test_a_set_that_overlaps_gets_the_bound_that_holds_at_every_threshold(options):
+    chosen = some_of("scores", slice(100), min_recall=0.9, **options)
+    found = some_of("scores", slice(120), thresholds=chosen, resamples=20)
+    point = found.scorers[0].operating_point
+    assert point.recall_lower_bound == approx(beta.ppf(0.05 / 120, point.tp, point.fn + 1))
+    assert "Some of these cases chose" in said(found)
+    assert json.loads(render(found, "json"))["thresholds_chosen_here"]
+
+
+@pytest.mark.parametrize("decimals", [1, 2, 3, 4])
+def test_rounded_scores_that_meet_by_chance_are_no_overlap(decimals):
+    rng = np.random.default_rng(decimals)
+    for sets in product(product((2, 20), (8, 60, 2000)), repeat=2):
+        before, now = (rng.beta(sureness, 1, size).round(decimals) for sureness, size in sets)
+        assert not comes_again(sample_of(before), now)
+
+
+def test_a_file_without_sampled_scores_opens(tmp_path):
+    save_thresholds(scores(0), path := tmp_path / "saved.json")
+    saved = json.loads(path.read_text())
+    del saved["sampled_scores"]
+    path.write_text(json.dumps(saved))
+    assert scores(0, thresholds=path).chosen_here == ("ash", "elm")
+
+
 def test_events_that_chose_are_known_when_groups_cut_their_series():
     rng, truth = np.random.default_rng(0), np.arange(400) % 20 < 3
     given, halves = rng.normal(2 * truth), np.arange(400) // 200
@@ -220,7 +270,7 @@ def test_a_recall_of_images_says_how_many_images_are_found():
 
 def test_one_group_of_the_cases_that_chose_the_thresholds_is_doubted_as_a_proof():
     truth, line = np.arange(240) % 2, np.arange(240) // 120
-    given, other = np.random.default_rng(0).normal(2 * truth, size=(2, 240))
+    given, other = np.random.default_rng(0).normal(2 * truth, size=(2, 240)).round(1)  # Too coarse to sample.
     saved = rank_scores(truth, given, by=line, min_recall=0.9).thresholds
     same, new = (
         rank_scores(truth[:120], cases[:120], by=line[:120], thresholds=saved, require_recall=0.7)
@@ -332,6 +382,6 @@ def test_resamples_of_groups_show_without_details():
     ("source", "cut"), [(scores, {"by": np.arange(240) // 120}), (boxes, {"each_class": True})]
 )
 def test_thresholds_without_fingerprints_are_doubted_on_the_parts_of_their_own_cases(source, cut):
-    old = replace(source(0, min_recall=0.9).thresholds, counting=None, fingerprints={})
+    old = replace(source(0, min_recall=0.9).thresholds, counting=None, fingerprints={}, sampled_scores={})
     same, new = (said(source(seed, thresholds=old, require_recall=0.5, **cut)) for seed in (0, 1))
     assert "The counts are exactly those" in same and "The counts are exactly those" not in new

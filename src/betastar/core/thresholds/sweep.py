@@ -107,6 +107,10 @@ class Sweep:
         found: float = self.tp[-1].item() if len(self) else 0
         return found + self.unfound
 
+    def found_scores(self) -> Array:
+        """The score of each positive that some threshold finds."""
+        return self.thresholds.repeat(np.diff(self.tp, prepend=0))
+
     def area(self, max_fpr: float = 1.0) -> float:
         """The area under the ROC curve up to `max_fpr`, at most `max_fpr`. Ties are crossed diagonally."""
         limit = max_fpr * self.negatives

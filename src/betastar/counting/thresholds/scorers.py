@@ -10,6 +10,7 @@ from betastar.core.arrays import Array, Bools, read_only
 from betastar.core.threads import mapped
 from betastar.core.thresholds.bounds import Evidence, step_to_promise
 from betastar.core.thresholds.choosing import best_means, best_of_sweep, f_merit, strictest
+from betastar.core.thresholds.fingerprint import comes_again
 from betastar.core.thresholds.sweep import mirror
 from betastar.model.results.scorer import Clusters, Curve, Example, HardCase, Scorer
 from betastar.model.scored import Findings, Items, ScoredUnit, Source, Tally, Terms
@@ -20,21 +21,42 @@ WELL_BELOW_CHANCE = 0.4
 
 def count_scorers(
     source: Source, rule: ThresholdRule, hardest: int, chosen_here: Sequence[str]
-) -> tuple[tuple[Scorer, ...], Tally]:
-    """The thresholds of the methods in `chosen_here` came from these cases, now or before they were saved."""
+) -> tuple[tuple[Scorer, ...], Tally, tuple[str, ...]]:
+    """The thresholds of the methods in `chosen_here` came from these cases, now or before they were saved.
+
+    The names that are returned last are of those whose thresholds came partly from them.
+    """
     units, terms = source.units, source.terms
-    # All the methods that these cases chose among share the risk, even if fewer are now applied.
-    rivals = rule.saved.entries if rule.saved and chosen_here else units
-    risk = rule.risk(len({rival.method for rival in rivals}) or 1)
+    risk = _risk(rule, units)
     thresholds = [_threshold(unit, rule, risk, terms.deciding_unit) for unit in units]
     tally, findings = source.count(thresholds, rule.aim or _saved_recall(source, rule, chosen_here))
+    partly = tuple(method for method in _met_before(rule, units, findings) if method not in chosen_here)
+    if rule.saved and (chosen_here or partly):
+        # All the methods that these cases chose among share the risk, even if fewer are now applied.
+        risk = _risk(rule, rule.saved.entries)
 
     def scorer(index: int) -> Scorer:
-        unit = units[index]
-        aim = _aim_for_bound(unit, rule, terms) if unit.method in chosen_here else None
+        unit, aim = units[index], None
+        if unit.method in chosen_here:
+            aim = _aim_for_bound(unit, rule, terms)
+        elif unit.method in partly:
+            aim = Aim()  # As for a best F, the bound then holds at every threshold.
         return _scorer(unit, findings[index], thresholds[index], rule, aim, risk, terms.unit, hardest)
 
-    return tuple(mapped(scorer, range(len(units)), source.cases)), tally
+    return tuple(mapped(scorer, range(len(units)), source.cases)), tally, partly
+
+
+def _risk(rule: ThresholdRule, rivals: Sequence[ScoredUnit | Threshold]) -> float:
+    return rule.risk(len({rival.method for rival in rivals}) or 1)
+
+
+def _met_before(rule: ThresholdRule, units: Sequence[ScoredUnit], findings: Sequence[Findings]) -> list[str]:
+    """The methods whose positives have scores that were sampled where their thresholds were chosen."""
+    if not (rule.saved and rule.saved.aim):
+        return []
+    sweeps = ((unit.method, found.sweep) for unit, found in zip(units, findings, strict=True))
+    samples, scores = rule.saved.sampled_scores, rule.found_scores(sweeps)
+    return [method for method in scores if comes_again(samples.get(method, ()), scores[method])]
 
 
 def _saved_recall(source: Source, rule: ThresholdRule, chosen_here: Sequence[str]) -> Aim | None:

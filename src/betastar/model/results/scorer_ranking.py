@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property, partial
 
 import betastar
+from betastar.core.thresholds.fingerprint import sample_of
 from betastar.errors import InputError
 from betastar.model.counts.table import CountTable, CountTables
 from betastar.model.results.base import RankingResult
@@ -33,6 +34,8 @@ class ScoreRanking(RankingResult):
     cases: int
     chosen_here: tuple[str, ...]
     """The methods whose thresholds were chosen on these cases, in this run or in one that saved them."""
+    partly_chosen_here: tuple[str, ...]
+    """Those whose saved thresholds were chosen on a set that shares cases with this one."""
     _fingerprints: Callable[[], Mapping[str, str]]
     max_fpr: float | None = None
     """Where the partial areas end, if there are any."""
@@ -131,6 +134,7 @@ class ScoreRanking(RankingResult):
             )
             for scorer in self.scorers
         )
+        found = rule.found_scores((scorer.method, scorer.curve.sweep) for scorer in self.scorers)
         return Thresholds(
             command=rule.command,
             comparison=rule.comparison,
@@ -143,6 +147,7 @@ class ScoreRanking(RankingResult):
             betastar=betastar.__version__,
             counting=rule.counting,
             fingerprints=self._fingerprints(),
+            sampled_scores={method: sample_of(scores) for method, scores in found.items()},
         )
 
     def __getstate__(self) -> dict[str, object]:

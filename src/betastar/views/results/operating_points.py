@@ -81,7 +81,7 @@ def ignored_choice(result: ScoreRanking) -> str:
         for _, verdict in verdicts_of(ranking)[:1]
         if verdict.bootstrap and verdict.tally and verdict.tally.choice is None
     ]
-    if not fixed or not result.chosen_here:
+    if not fixed or not (result.chosen_here or result.partly_chosen_here):
         return ""
     by = "" if result.rule.saved else _by(result, fixed[0])
     words = (
@@ -106,6 +106,11 @@ def origin(result: ScoreRanking) -> str:
         return (
             f"These are the very cases that chose the threshold of {some(result.chosen_here)}, {chosen_for}. "
             "That proves nothing new, and the bound on recall allows for it."
+        )
+    if result.partly_chosen_here:
+        return (
+            f"Some of these cases chose the threshold of {some(result.partly_chosen_here)}, {chosen_for}, "
+            "as their equal scores show. The bound on recall allows for that."
         )
     where = f" on {quoted(saved.source)}" if saved.source else " earlier"
     return f"{were} chosen{where} {chosen_for}."
@@ -136,7 +141,7 @@ def caveats(result: ScoreRanking) -> list[str]:
     """What a reader could take for more than it is."""
     scorers = [scorer for scorer in result.scorers if scorer.curve.positives]
     saved, said = result.rule.saved, []
-    # A fingerprint knows only a whole set, and a file of version 1 has none.
+    # A file of version 1 has neither fingerprints nor sampled scores.
     if saved and saved.aim and scorers and not result.chosen_here and _repeats_counts(result, saved):
         said.append(
             "The counts are exactly those at which the thresholds were chosen. If these are the same "

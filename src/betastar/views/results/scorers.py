@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from statistics import fmean
 
 from betastar.core.grouping import group_by
-from betastar.core.thresholds.binomial import positives_needed
+from betastar.core.thresholds.bounds import positives_needed
 from betastar.model.results.scorer import OperatingPoint, Scorer
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.results.study import Study, verdicts_of
@@ -79,7 +79,7 @@ def record_scorers(result: ScoreRanking) -> Fields:
     fields: Fields = {
         "scorers": [_scorer_fields(result, scorer) for scorer in result.scorers],
         "means": _means_table(result),
-        "thresholds_chosen_here": bool(result.chosen_here),
+        "thresholds_chosen_here": bool(result.chosen_here or result.partly_chosen_here),
         "rule": rule_fields(rule.chosen_for, words.unit_of_aim(result)),
         "min_recall": result.min_recall,
         "confidence": rule.confidence,
