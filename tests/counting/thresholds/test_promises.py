@@ -170,6 +170,13 @@ def test_rounded_scores_that_meet_by_chance_are_no_overlap(decimals):
         assert not comes_again(sample_of(before), now)
 
 
+@pytest.mark.parametrize("separation", [0.5, 2, 5])
+def test_ranks_that_meet_by_chance_are_no_overlap(separation):
+    rng, truth = np.random.default_rng(0), np.arange(1000) % 10 == 0
+    before, now = (rng.normal(separation * truth).argsort().argsort() / 1000 for _ in range(2))
+    assert not rank_scores(truth, now, thresholds=rank_scores(truth, before)).partly_chosen_here
+
+
 def test_a_file_without_sampled_scores_opens(tmp_path):
     save_thresholds(scores(0), path := tmp_path / "saved.json")
     saved = json.loads(path.read_text())

@@ -46,8 +46,8 @@ def sample_of(scores: Array) -> tuple[float, ...]:
 def comes_again(sample: Sequence[float], scores: Array) -> bool:
     """Whether more of a sample is among the scores than other cases would bring by chance.
 
-    Rounded scores meet by chance, as often as they meet each other. The chance is taken generously, as for
-    twice as many scores, so a coarse scale shows nothing.
+    Rounded scores meet by chance as often as they tie, and ranks as often as they are one step apart. That
+    chance is taken generously, as for twice as many scores, so a coarse scale shows nothing.
 
     >>> scores = np.random.default_rng(0).random(200)
     >>> comes_again(sample_of(scores[:100]), scores[50:]), comes_again(sample_of(scores[:100]), scores[100:])
@@ -56,9 +56,11 @@ def comes_again(sample: Sequence[float], scores: Array) -> bool:
     from scipy.special import bdtrc
 
     distinct, counts = np.unique(_single(scores), return_counts=True)
-    untied = np.count_nonzero(counts == 1) / (len(scores) + 2)
+    gaps = np.diff(distinct.astype(float))
+    untied, apart = np.count_nonzero(counts == 1), np.count_nonzero(gaps > 1.5 * gaps.min(initial=np.inf))
+    alone = min(untied, apart + 1) / (len(scores) + 2)
     met = np.count_nonzero(np.isin(_single(np.array(sample)), distinct))
-    return bool(met and bdtrc(met - 1, len(sample), 1 - untied**2) < FLUKE)
+    return bool(met and bdtrc(met - 1, len(sample), 1 - alone**2) < FLUKE)
 
 
 def _single(values: Array) -> Array:
