@@ -4,7 +4,7 @@ import naive
 import numpy as np
 import pytest
 from pytest import approx
-from scipy.stats import friedmanchisquare, pearsonr, rankdata
+from scipy.stats import binomtest, friedmanchisquare, pearsonr, rankdata
 
 from betastar import InputError, Leaderboard, study
 
@@ -75,3 +75,15 @@ def test_a_group_without_negatives_only_loses_its_roc_weight(cada):
     found = study({"sick": Leaderboard.from_counts(tp=[3], fp=[0], fn=[1], tn=[0]), "all": cada}, roc=True)
     assert [bool(verdict.roc) for _, verdict in found.groups] == [False, True]
     assert "0.303" in str(found) and '"sick"' in found.notes[-1]
+
+
+@pytest.mark.parametrize(("groups", "wins"), [(6, 5), (8, 1), (8, 8)])
+def test_copies_of_a_method_add_no_evidence(groups, wins):
+    """They make it a contest of two, for which the sign test is exact."""
+    scores = [[0.9, 0.9, 0.9, 0.5]] * wins + [[0.5, 0.5, 0.5, 0.9]] * (groups - wins)
+    assert study_of_scores(scores).rank_test.p_value == approx(binomtest(wins, groups).pvalue)
+
+
+def test_methods_that_win_by_turns_do_not_differ():
+    """All but one tie in each group, which turning groups over would take for a difference."""
+    assert study_of_scores(0.5 + 0.4 * np.eye(12)[:8]).rank_test.p_value > 0.5

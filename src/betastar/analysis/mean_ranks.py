@@ -1,6 +1,6 @@
 """The mean ranks of a study, and whether they differ by more than chance, with its groups as the sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -49,31 +49,53 @@ def _by_name(verdict: Verdict) -> list[int]:
 
 
 def _p_value(ranks: Floats, seed: int) -> float:
-    """Friedman's test, by shuffling each row of ranks, which are (groups, methods). So few groups will do.
+    """Friedman's test by permutation, on ranks that are (groups, methods).
 
-    Each method is held to its own variance, or else erratic ones would pass for better and worse ones.
+    Shuffling alone would count copies of a method as more evidence, and reversing alone is misled where
+    most methods tie. So a difference must stand under both.
     """
-    rng, centred = np.random.default_rng(seed), ranks - ranks.mean(axis=1, keepdims=True)
-    observed, as_far_apart = _apartness(centred[None])[0] * (1 - 1e-12), 1
+    centred = ranks - ranks.mean(axis=1, keepdims=True)
+    observed = _apartness(centred[None])[0] * (1 - 1e-12)
     at_once = max(BATCH_CELLS // ranks.size, 1)
+
+    def share_as_far_apart(batches: Iterator[Floats]) -> float:
+        are_as_far = np.concatenate([_apartness(batch) >= observed for batch in batches])
+        return (1 + int(are_as_far.sum())) / (1 + len(are_as_far))
+
+    return max(share_as_far_apart(draw(centred, seed, at_once)) for draw in (_shuffled, _half_reversed))
+
+
+def _shuffled(centred: Floats, seed: int, at_once: int) -> Iterator[Floats]:
+    """Draws in which each group deals its ranks out anew."""
+    rng = np.random.default_rng(seed)
     for start in range(0, PERMUTATIONS, at_once):
         copies = np.tile(centred, (min(at_once, PERMUTATIONS - start), 1, 1))
-        rng.permuted(copies, axis=2, out=copies)
-        as_far_apart += int(np.count_nonzero(_apartness(copies) >= observed))
-    return as_far_apart / (PERMUTATIONS + 1)
+        yield rng.permuted(copies, axis=2, out=copies)
+
+
+def _half_reversed(centred: Floats, seed: int, at_once: int) -> Iterator[Floats]:
+    """Draws in which a random half of the groups rank the other way round."""
+    for signs in _signs(len(centred), seed, at_once):
+        yield signs.T[:, :, None] * centred
+
+
+def _signs(groups: int, seed: int, at_once: int) -> Iterator[Floats]:
+    """Batches of 1 or −1, as (groups, draws)."""
+    return (1 - 2.0 * heads for heads in Draws(np.ones(groups, int), PERMUTATIONS, seed).halves(at_once))
 
 
 def _apartness(centred: Floats) -> Floats:
-    """The test's statistic, for each draw of (draws, groups, methods)."""
+    """The test's statistic, for each draw of (draws, groups, methods).
+
+    Each method is held to its own variance, or else erratic ones would pass for better and worse ones.
+    """
     squares = np.einsum("dgm,dgm->dm", centred, centred)
     return np.asarray((centred.sum(axis=1) ** 2 / squares.clip(1e-12)).sum(axis=1))
 
 
 def _could_be_first(ranks: Floats, seed: int, confidence: float) -> Bools:
     """As on one leaderboard, where two methods swap their ranks in a random half of the groups."""
-    means, draws = ranks.mean(axis=0), Draws(np.ones(len(ranks), int), PERMUTATIONS, seed)
+    means, at_once = ranks.mean(axis=0), max(BATCH_CELLS // len(ranks), 1)
     behind = (ranks - ranks[:, [means.argmin()]]).T / len(ranks)
-    leads = np.hstack(
-        [behind @ (1 - 2.0 * heads) for heads in draws.halves(max(BATCH_CELLS // len(ranks), 1))]
-    )
+    leads = np.hstack([behind @ signs for signs in _signs(len(ranks), seed, at_once)])
     return Comparisons(-means, leads, confidence).could_be_first()

@@ -50,7 +50,7 @@ FIVE_METHODS = {
 def test_five_methods_fit_a_screen_with_their_test(kind):
     result = FIVE_METHODS[kind]()
     assert len(lines(result)) <= 24
-    assert "At 95% confidence" in words(result) or "permutation test" in words(result)
+    assert "At 95% confidence" in words(result) or "independent tasks" in words(result)
     assert lines(result)[-1] == "For all the evidence, use --details."
 
 

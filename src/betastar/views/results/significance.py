@@ -184,12 +184,14 @@ def study_answer(study: Study, most_named: int = RIVALS_NAMED) -> str:
         if min(study.complete_groups, len(study.mean_ranks)) < 2:
             return ""
         return "The groups need not be independent tasks, so their mean ranks are not tested."
+    if too_few := too_few_groups(study):
+        return f"The groups are taken as independent tasks. {too_few}"
     differ = "by more than" if test.p_value <= 1 - test.confidence else "no more than by"
     group = _group_in_words(test.could_be_first, len(study.mean_ranks), test.confidence, most_named)
     return joined(
         f"Taking the groups as independent tasks, the mean ranks differ {differ} chance",
         f"(permutation test, {_p(test.p_value, least=0.001)}).",
-        too_few_groups(study) or f"{group}.",
+        f"{group}.",
     )
 
 
