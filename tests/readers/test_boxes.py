@@ -289,10 +289,10 @@ def third(**change):
         (yolo(), yolo(), "000.txt, line 1: .* save_conf"),
         (YOLO, YOLO, "000.txt, line 1: .* Give the truth first"),
         (yolo(), yolo("{kind} 0.5 {x} {y} {w} {h}"), "confidence comes before"),
-        (yolo(), yolo("{x} {y} {w} {h} 0.5 {kind}"), "000.txt, line 1: It does not start with the number"),
+        (yolo(), yolo("{x} {y} {w} {h} 0.5 {kind}"), "000.txt, line 1: Its class is not a whole number"),
         (yolo(), {"001.txt": "0 .5 .5 .1 .1 .9\n\n0 50 50 10 10 .9"}, "001.txt, line 3: .* in pixels"),
         (yolo(), {"001.txt": "0 .5 .5 .1 nan .9"}, "001.txt, line 1: .* NaN"),
-        (yolo(), {"001.txt": "cat .5 .5 .1 .1 .9"}, "001.txt, line 1: It does not start with the number"),
+        (yolo(), {"001.txt": "cat .5 .5 .1 .1 .9"}, "001.txt, line 1: Its class is not a whole number"),
         (yolo(), {"001.txt": "0 .5 .5 .1 x .9"}, "001.txt, line 1: .* where a number belongs"),
         ({"a.txt": "0 .5 .5 .1 .1 .5 .5 2 0 0 0"}, {}, "line 1: This is no outline"),
         (yolo(), {"001.txt": "3 .5 .5 .1 .1 .9"}, '001.txt, line 1: The class "3" .* class_names'),
@@ -568,6 +568,41 @@ def test_bad_text_in_pixels(read, truth, found, words):
 def test_a_class_after_the_box_is_not_taken_for_a_side(read, options):
     with pytest.raises(InputError, match=r"line 1: .* the class seems to come last"):
         read(in_pixels("{x} {y} {right} {bottom} {kind}"), {}, **options)
+
+
+@pytest.mark.parametrize("label", ["{kind}", "{word}"])
+@pytest.mark.parametrize(
+    ("numbers", "layout"), [("{x} {y} {right} {bottom}", "xyxy-class"), ("{x} {y} {w} {h}", "xywh-class")]
+)
+def test_text_whose_class_comes_last(saved, label, numbers, layout):
+    sources = saved(in_pixels(f"{numbers} {label}"), in_pixels(f"{numbers} 0.25 {label}"))
+    assert {"pixel_boxes": layout} in answers(*sources)
+    truth, found = joined(*sources, pixel_boxes=layout)
+    assert truth.boxes.tolist() == [box for *_, box in OBJECTS]
+    classes = [label.format(kind=kind, word=CLASSES[kind]) for _, kind, _ in OBJECTS]
+    assert [truth.classes.shown()[class_] for class_ in truth.class_] == classes
+    assert set(found.confidence) == {0.25}
+    assert_same_boxes(truth, found)
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("0.5 {x} {y} {w} {h}.5 {kind}", "confidence comes first"),
+        ("{kind} 0.5 {x} {y} {w} {h}", "line 1: "),
+        ("{word} 0.5 {x} {y} {w} {h}", "line 1: It has a word"),
+        ("{x} {y} {w} {h} {kind} 0.5", "line 1: "),
+    ],
+)
+def test_predictions_in_another_order_than_class_last(read, line, words):
+    with pytest.raises(InputError, match=words):
+        read(in_pixels("{x} {y} {w} {h} {kind}"), in_pixels(line), pixel_boxes="xywh-class")
+
+
+def test_shares_with_the_class_last_are_not_offered_as_pixels(read):
+    with pytest.raises(InputError, match="the class seems to come last") as stop:
+        read(yolo(line="{x} {y} {w} {h} {kind}"), {})
+    assert list(stop.value.answers) == [{"as_written": True}]
 
 
 @pytest.mark.parametrize(("size", "options"), [("20 20", {}), ("{w} 20", {"as_written": True})])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from betastar.model.arguments import FilePath, Values, several, whole_seed
 from betastar.model.counts.table import Average, Empty
 from betastar.model.results.scorer_ranking import ScoreRanking
 from betastar.model.thresholds import ByHand, Choose, Counting
-from betastar.readers.boxes.options import BoxFormat, BoxOptions
+from betastar.readers.boxes.options import BoxFormat, BoxOptions, PixelFormat
 from betastar.readers.paths import name_of_set
 
 Boxes = FilePath | Mapping[str, object] | Values
@@ -47,7 +47,10 @@ _FIELD = "a field of the truth's images, or folder."
         "Take boxes and classes as they are, though they seem to be meant otherwise.", kind=bool
     ),
     first_class=Parameter("The number of the first class in Ultralytics' predictions.json.", "0|1", int),
-    pixel_boxes=Parameter("Text files hold boxes in pixels, in this form.", kind=("xyxy", "xywh")),
+    pixel_boxes=Parameter(
+        "Text files hold boxes in pixels, in this form. The class comes first, or with -class last.",
+        kind=get_args(PixelFormat),
+    ),
     min_iou="The least overlap of a match, if not 0.5.",
     pos_label=Parameter("Count only this class.", "CLASS", repeats=True),
     by=Parameter(f"One ranking for each value of {_FIELD}", "FIELD", repeats=True),
@@ -66,7 +69,7 @@ def rank_boxes(
     split: str | None = None,
     yolo: Literal["detect", "segment", "pose"] | None = None,
     first_class: int | None = None,
-    pixel_boxes: Literal["xyxy", "xywh"] | None = None,
+    pixel_boxes: PixelFormat | None = None,
     image_id: Literal["id", "name"] | None = None,
     as_written: bool = False,
     keep_going: bool = False,

@@ -29,7 +29,7 @@ ORDERS: dict[Format, str] = {
     "YOLO": "A line must be class, centre x, centre y, width and height, as shares of the image, "
     "and then a prediction's confidence.",
     "text in pixels": "A line must be a class, a prediction's confidence, and then two corners (xyxy) "
-    "or the top left corner and a size (xywh).",
+    "or the top left corner and a size (xywh). For the box first and the class last, add -class to either.",
     "VOC": "xmin and ymin must be the top left corner, in pixels.",
     "LabelMe": "Points must be in pixels.",
     "arrays": 'Say how the boxes are laid out with box_format: "xyxy", "xywh" or "cxcywh".',

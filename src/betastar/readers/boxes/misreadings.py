@@ -102,6 +102,7 @@ def _other_layouts(found: BoxSet, boxes: Floats, confidence: Floats) -> Iterator
         yield "the confidence comes before the box", as_xywh(np.c_[numbers[:, 1:], confidence], "cxcywh")
     if found.format == "text in pixels":
         yield "the confidence comes last", as_xywh(np.c_[confidence, numbers[:, :3]], found.box_format)
+        yield "the confidence comes first", as_xywh(np.c_[numbers[:, 1:], confidence], found.box_format)
 
 
 def _refuse_units(truth: BoxSet, found: BoxSet, boxes: Floats, image: Ints) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from betastar.errors import Answer, InputError
 from betastar.model.arguments import check_share
@@ -11,7 +11,7 @@ from betastar.spelling import option
 from betastar.words import phrase
 
 BoxFormat = Literal["xyxy", "xywh", "cxcywh"]
-PixelFormat = Literal["xyxy", "xywh"]
+PixelFormat = Literal["xyxy", "xywh", "xyxy-class", "xywh-class"]
 Task = Literal["detect", "segment", "pose"]
 
 AS_WRITTEN = Answer({"as_written": True}, "take them as they are")
@@ -20,7 +20,7 @@ _CHOICES = {
     "shape": ("box", "mask"),
     "yolo": ("detect", "segment", "pose", None),
     "first_class": (0, 1, None),
-    "pixel_boxes": ("xyxy", "xywh", None),
+    "pixel_boxes": (*get_args(PixelFormat), None),
     "image_id": ("id", "name", None),
 }
 

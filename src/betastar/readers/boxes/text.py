@@ -2,10 +2,11 @@
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from betastar.core.grouping import Coder, distinct_values
 from betastar.errors import Answer, InputError
 from betastar.readers.boxes.boxset import ORDERS, BoxSet, Catalogue, Format, as_xywh
 from betastar.readers.boxes.folders import read_text
-from betastar.readers.boxes.options import AS_WRITTEN, BoxOptions, PixelFormat, Task
+from betastar.readers.boxes.options import AS_WRITTEN, BoxFormat, BoxOptions, PixelFormat, Task
 from betastar.words import counted
 
 CLASS_LIMIT = 100_000
@@ -31,6 +32,20 @@ _REMEDIES = {
 """By whether a row is the truth's, and by its count of numbers before any confidence."""
 _FEW_PIXELS = 0.02
 """As a share of the image."""
+
+
+class _Layout(NamedTuple):
+    box_format: BoxFormat
+    is_class_last: bool = False
+
+
+_LAYOUTS: dict[PixelFormat | None, _Layout] = {
+    None: _Layout("cxcywh"),
+    "xyxy": _Layout("xyxy"),
+    "xywh": _Layout("xywh"),
+    "xyxy-class": _Layout("xyxy", is_class_last=True),
+    "xywh-class": _Layout("xywh", is_class_last=True),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +106,8 @@ class TextReader:
     ) -> BoxSet:
         layout = self.options.pixel_boxes
         format: Format = "text in pixels" if layout else "YOLO"
-        rows = _read_rows(list(files.values()), self.options.encoding, ORDERS[format])
+        rows = self._rows(list(files.values()), ORDERS[format], is_truth)
         count, has_outlines = len(rows.image), False
-        if not self.options.as_written:
-            _refuse_class_last(rows)
         if layout:
             boxes, confidence = _pixels(rows, layout, is_truth)
         else:
@@ -120,9 +133,24 @@ class TextReader:
             rows.locate,
             has_outlines=has_outlines,
             outline=lambda row: [rows.of_row(row)] if rows.width[row] > 4 else [],
-            box_format=layout or "cxcywh",
+            box_format=_LAYOUTS[layout].box_format,
             notes=(f"Left out {counted(repeats, 'repeated row')}, as Ultralytics does.",) if repeats else (),
         )
+
+    def _rows(self, files: Sequence[Path], advice: str, is_truth: bool) -> Rows:
+        layout, encoding = self.options.pixel_boxes, self.options.encoding
+        if _LAYOUTS[layout].is_class_last:
+            return _read_rows(files, encoding, advice, class_at=-1)
+        try:
+            rows = _read_rows(files, encoding, advice, class_at=0)
+            if not self.options.as_written:
+                _refuse_class_last(rows)
+        except InputError as error:
+            # One layout serves all text files, so it cannot change once the truth may have been read by it.
+            may_change = is_truth or not (layout or self.is_truth_in_shares)
+            answers = _class_last_answers(files, encoding, is_truth) if may_change else []
+            raise InputError(error.cause, *answers, *error.offered) from None
+        return rows
 
     def _shares(self, rows: Rows, is_truth: bool) -> tuple[Rows, Floats]:
         """YOLO's rows without their confidences, and those."""
@@ -190,7 +218,7 @@ class TextReader:
             )
 
 
-def _read_rows(files: Sequence[Path], encoding: str, advice: str) -> Rows:
+def _read_rows(files: Sequence[Path], encoding: str, advice: str, *, class_at: int) -> Rows:
     coder, numbers, words, widths, line_counts = Coder[str](), array("d"), array("q"), array("q"), []
     for file in files:
         text = read_text(file, encoding)
@@ -199,7 +227,7 @@ def _read_rows(files: Sequence[Path], encoding: str, advice: str) -> Rows:
             lines = [[] if line and line[0].startswith("#") else line for line in lines]
         line_counts.append(len(lines))
         widths.fromlist(list(map(len, lines)))
-        words.frombytes(coder([line.pop(0) for line in lines if line]).tobytes())
+        words.frombytes(coder([line.pop(class_at) for line in lines if line]).tobytes())
         try:
             numbers.frombytes(np.fromiter(map(float, chain.from_iterable(lines)), float).tobytes())
         except ValueError:
@@ -235,8 +263,10 @@ def _pixels(rows: Rows, layout: PixelFormat, is_truth: bool) -> tuple[Floats, Fl
     """The boxes and their confidences."""
     width = 4 if is_truth else 5
     rows.refuse(rows.width != width, f"This is not a class and {width} numbers. {ORDERS['text in pixels']}")
-    confidence = np.ones(len(rows.image)) if is_truth else rows.numbers[rows.start]
-    return as_xywh(rows.columns(4, first=width - 4), layout), confidence
+    box_format, is_class_last = _LAYOUTS[layout]
+    box_at, confidence_at = (0, 4) if is_class_last else (width - 4, 0)
+    confidence = np.ones(len(rows.image)) if is_truth else rows.numbers[rows.start + confidence_at]
+    return as_xywh(rows.columns(4, first=box_at), box_format), confidence
 
 
 def _refuse_class_last(rows: Rows) -> None:
@@ -247,17 +277,27 @@ def _refuse_class_last(rows: Rows) -> None:
     if (last == np.floor(last)).all() and 3 * len(last) <= min(len(rows.words), *map(len, others)):
         raise InputError(
             f"{rows.locate(0)}: The last number takes far fewer values than the first, so the class seems "
-            "to come last. Put it first on every line.",
+            "to come last, where it is expected first.",
             AS_WRITTEN._replace(effect="the class is the first number"),
         )
 
 
-def _pixel_answers(rows: Rows, is_truth: bool) -> Iterator[Answer]:
+def _class_last_answers(files: Sequence[Path], encoding: str, is_truth: bool) -> list[Answer]:
+    with suppress(InputError):
+        rows = _read_rows(files, encoding, "", class_at=-1)
+        if (rows.numbers > _LARGEST_SHARE).any():
+            return list(_pixel_answers(rows, is_truth, is_class_last=True))
+    return []
+
+
+def _pixel_answers(rows: Rows, is_truth: bool, *, is_class_last: bool = False) -> Iterator[Answer]:
     """Those under which the rows are boxes."""
-    if (rows.width == (4 if is_truth else 5)).all():
-        if (_pixels(rows, "xyxy", is_truth)[0][:, 2:] >= 0).all():
-            yield Answer({"pixel_boxes": "xyxy"}, "all text is in pixels: two corners")
-        yield Answer({"pixel_boxes": "xywh"}, "all text is in pixels: the top left corner and a size")
+    if (rows.width != (4 if is_truth else 5)).any():
+        return
+    for layout, (box_format, ends_in_class) in _LAYOUTS.items():
+        if layout and ends_in_class == is_class_last and _pixels(rows, layout, is_truth)[0][:, 2:].min() >= 0:
+            box = "two corners" if box_format == "xyxy" else "the top left corner and a size"
+            yield Answer({"pixel_boxes": layout}, f"all text is in pixels: {box}")
 
 
 def _without_repeats(rows: Rows) -> Rows:
@@ -270,9 +310,7 @@ def _without_repeats(rows: Rows) -> Rows:
 def _numbered_classes(rows: Rows, names: Sequence[str] | None) -> tuple[Catalogue, Ints]:
     numbers = np.array([float(word) if _is_number(word) else -1 for word in rows.words])[rows.word]
     is_class = (numbers == np.floor(numbers)) & (numbers >= 0) & (numbers < CLASS_LIMIT)
-    rows.refuse(
-        ~is_class, f"It does not start with the number of a class, from 0 to {CLASS_LIMIT - 1:,}. Correct it."
-    )
+    rows.refuse(~is_class, f"Its class is not a whole number from 0 to {CLASS_LIMIT - 1:,}. Correct it.")
     class_ = numbers.astype(np.int64)
     ids = range(len(names) if names else class_.max(initial=-1) + 1)
     rows.refuse(
