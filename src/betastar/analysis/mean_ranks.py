@@ -7,7 +7,7 @@ import numpy as np
 from betastar.analysis.ranking import mid_ranks
 from betastar.analysis.resampling.comparisons import Comparisons
 from betastar.analysis.resampling.draws import Draws
-from betastar.core.arrays import Bools, Floats
+from betastar.core.arrays import Floats
 from betastar.model.counts.table import Key
 from betastar.model.groups import label
 from betastar.model.results.study import MeanRank, RankTest
@@ -39,63 +39,50 @@ def mean_ranks(
     found = tuple(MeanRank(names[method], float(means[method]), int(firsts[method])) for method in order)
     if min(ranks.shape) < 2 or not are_tasks:
         return found, None
-    could_be_first = _could_be_first(ranks, seed, confidence)
+    centred = ranks - ranks.mean(axis=1, keepdims=True)
+    reversed_sums = _reversed_sums(centred, seed)
+    # For any two methods, reversing a group turns their gap round, as a swap on one leaderboard does.
+    leads = (reversed_sums - reversed_sums[means.argmin()]) / len(ranks)
+    could_be_first = Comparisons(-means, leads, confidence).could_be_first()
     left = tuple(names[method] for method in order if could_be_first[method])
-    return found, RankTest(_p_value(ranks, seed), confidence, left)
+    return found, RankTest(_p_value(centred, reversed_sums, seed), confidence, left)
 
 
 def _by_name(verdict: Verdict) -> list[int]:
     return sorted(range(len(verdict.board)), key=verdict.board.names.__getitem__)
 
 
-def _p_value(ranks: Floats, seed: int) -> float:
-    """Friedman's test by permutation, on ranks that are (groups, methods).
+def _reversed_sums(centred: Floats, seed: int) -> Floats:
+    """Each method's sum of ranks, as (methods, draws), when half of the groups rank the other way round."""
+    draws = Draws(np.ones(len(centred), int), PERMUTATIONS, seed)
+    at_once = max(BATCH_CELLS // len(centred), 1)
+    return np.hstack([centred.T @ (1 - 2.0 * heads) for heads in draws.halves(at_once)])
+
+
+def _p_value(centred: Floats, reversed_sums: Floats, seed: int) -> float:
+    """Friedman's test by permutation, on centred ranks that are (groups, methods).
 
     Shuffling alone would count copies of a method as more evidence, and reversing alone is misled where
     most methods tie. So a difference must stand under both.
     """
-    centred = ranks - ranks.mean(axis=1, keepdims=True)
-    observed = _apartness(centred[None])[0] * (1 - 1e-12)
-    at_once = max(BATCH_CELLS // ranks.size, 1)
-
-    def share_as_far_apart(batches: Iterator[Floats]) -> float:
-        are_as_far = np.concatenate([_apartness(batch) >= observed for batch in batches])
-        return (1 + int(are_as_far.sum())) / (1 + len(are_as_far))
-
-    return max(share_as_far_apart(draw(centred, seed, at_once)) for draw in (_shuffled, _half_reversed))
+    squares = (centred**2).sum(axis=0)
+    observed = _apartness(centred.sum(axis=0), squares) * (1 - 1e-12)
+    by_chance = np.concatenate(list(_shuffled_apartness(centred, seed))), _apartness(reversed_sums.T, squares)
+    return max((1 + int((draws >= observed).sum())) / (1 + len(draws)) for draws in by_chance)
 
 
-def _shuffled(centred: Floats, seed: int, at_once: int) -> Iterator[Floats]:
-    """Draws in which each group deals its ranks out anew."""
-    rng = np.random.default_rng(seed)
+def _shuffled_apartness(centred: Floats, seed: int) -> Iterator[Floats]:
+    """That of draws in which each group deals its ranks out anew, a batch at a time."""
+    rng, at_once = np.random.default_rng(seed), max(BATCH_CELLS // centred.size, 1)
     for start in range(0, PERMUTATIONS, at_once):
         copies = np.tile(centred, (min(at_once, PERMUTATIONS - start), 1, 1))
-        yield rng.permuted(copies, axis=2, out=copies)
+        rng.permuted(copies, axis=2, out=copies)
+        yield _apartness(copies.sum(axis=1), np.einsum("dgm,dgm->dm", copies, copies))
 
 
-def _half_reversed(centred: Floats, seed: int, at_once: int) -> Iterator[Floats]:
-    """Draws in which a random half of the groups rank the other way round."""
-    for signs in _signs(len(centred), seed, at_once):
-        yield signs.T[:, :, None] * centred
-
-
-def _signs(groups: int, seed: int, at_once: int) -> Iterator[Floats]:
-    """Batches of 1 or −1, as (groups, draws)."""
-    return (1 - 2.0 * heads for heads in Draws(np.ones(groups, int), PERMUTATIONS, seed).halves(at_once))
-
-
-def _apartness(centred: Floats) -> Floats:
-    """The test's statistic, for each draw of (draws, groups, methods).
+def _apartness(sums: Floats, squares: Floats) -> Floats:
+    """The test's statistic, from each method's sum of centred ranks, and of their squares.
 
     Each method is held to its own variance, or else erratic ones would pass for better and worse ones.
     """
-    squares = np.einsum("dgm,dgm->dm", centred, centred)
-    return np.asarray((centred.sum(axis=1) ** 2 / squares.clip(1e-12)).sum(axis=1))
-
-
-def _could_be_first(ranks: Floats, seed: int, confidence: float) -> Bools:
-    """As on one leaderboard, where two methods swap their ranks in a random half of the groups."""
-    means, at_once = ranks.mean(axis=0), max(BATCH_CELLS // len(ranks), 1)
-    behind = (ranks - ranks[:, [means.argmin()]]).T / len(ranks)
-    leads = np.hstack([behind @ signs for signs in _signs(len(ranks), seed, at_once)])
-    return Comparisons(-means, leads, confidence).could_be_first()
+    return np.asarray((sums**2 / squares.clip(1e-12)).sum(axis=-1))
