@@ -50,7 +50,9 @@ FIVE_METHODS = {
 def test_five_methods_fit_a_screen_with_their_test(kind):
     result = FIVE_METHODS[kind]()
     assert len(lines(result)) <= 24
-    assert "At 95% confidence" in words(result) or "independent tasks" in words(result)
+    too_few = "The groups are taken as independent tasks. It takes more than 3 groups"
+    expected = {"resamples": "At 95% confidence", "52 groups": "permutation test"}.get(kind, too_few)
+    assert expected in words(result)
     assert lines(result)[-1] == "For all the evidence, use --details."
 
 
