@@ -23,6 +23,7 @@ from simulated import (
     rare_failures,
     scores,
     seeds,
+    skewed_groups,
     uneven_groups,
 )
 
@@ -124,6 +125,7 @@ STUDIES = [
     *(("Uneven", uneven_groups, methods) for methods in (2, 6, 30)),
     ("Many ties", partial(uneven_groups, decimals=1), 6),
     ("All but one are copies", copied_groups, 4),
+    ("One is mostly second, and at times last", skewed_groups, 4),
 ]
 LIMITS = [
     *(("5% of images missed outright", rare_failures, cases) for cases in (30, 100)),

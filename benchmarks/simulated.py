@@ -124,6 +124,13 @@ def copied_groups(rng, groups, methods):
     return rng.uniform(0.1, 0.9, (groups, 2)).repeat([methods - 1, 1], axis=1)
 
 
+def skewed_groups(rng, groups, methods):
+    """Methods of equal mean rank, one of which is mostly second and at times last."""
+    others = rng.permuted(np.tile(np.arange(1, methods), (groups, 1)), axis=1)
+    is_last = rng.random(groups) < (methods - 3) / (2 * methods - 4)
+    return 1 - np.column_stack([np.where(is_last, methods, 1.5), others]) / (methods + 1)
+
+
 def seeds(rng, runs, drops, spreads):
     """Normal scores. `runs` and `spreads` go round the methods."""
     method = np.arange(len(drops)).repeat(np.resize(runs, len(drops)))
